@@ -1,0 +1,66 @@
+"""Time whole processes, and describe a comparison with a peer."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+CPGKIT = str(Path(sys.executable).with_name("cpgkit"))
+BASELINES = Path(__file__).with_name("baselines")
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """One row of the table of targets."""
+
+    job: str
+    ours: Timing
+    peer: str = ""
+    peer_seconds: float | None = None
+    target: str = ""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One row of the table of sizes. ``prepare(folder, scale)`` writes the inputs, for a scale of 0.01, 1 or 10."""
+
+    job: str
+    usual_size: str
+    prepare: Callable[[Path, float], None]
+    command: str  # the arguments of cpgkit, run in that folder
+    api: str  # the same job as a Python statement, after ``import cpgkit``
+
+
+def measure(command: str, folder: Path, repeats: int = 3) -> Timing:
+    """The median wall time of a shell command, and the peak memory of its largest process."""
+    seconds, kilobytes = [], []
+    for _ in range(repeats):
+        with tempfile.NamedTemporaryFile("r") as report:
+            # GNU time, since a child of this large process would start with its memory counted.
+            timed = ["/usr/bin/time", "-f", "%M", "-o", report.name, "sh", "-c", command]
+            start = time.perf_counter()
+            finished = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+            seconds.append(time.perf_counter() - start)
+            if finished.returncode:
+                raise RuntimeError(f"{command} failed:\n{finished.stderr}")
+            kilobytes.append(int(report.read()))
+    return Timing(statistics.median(seconds), max(kilobytes) / 1000)
+
+
+def cached(path: Path, write: Callable[[Path], object]) -> Path:
+    """Large inputs are made once."""
+    if not path.exists():
+        draft = path.with_name(f"draft.{path.name}")
+        write(draft)
+        draft.rename(path)
+    return path

@@ -1,0 +1,4 @@
+#!/usr/bin/env python3
+from cpgkit.cli.main import launch
+
+launch("cpgoe")

@@ -1,0 +1,48 @@
+"""Predict, compare and model DNA methylation. Each tool is one function, with one class of options."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from cpgkit.api.calibrate import calibrate as calibrate
+    from cpgkit.api.compare import compare as compare
+    from cpgkit.api.cpgoe import cpgoe as cpgoe
+    from cpgkit.api.divergence import divergence as divergence
+    from cpgkit.api.dmp import dmp as dmp
+    from cpgkit.api.gof import gof as gof
+    from cpgkit.api.kde import kde as kde
+    from cpgkit.api.matrix import matrix as matrix
+    from cpgkit.boundary.options import CompareOptions as CompareOptions
+    from cpgkit.boundary.options import MatrixOptions as MatrixOptions
+    from cpgkit.errors import DataError as DataError
+    from cpgkit.errors import UsageError as UsageError
+    from cpgkit.io.calls.options import CallsOptions as CallsOptions
+    from cpgkit.oe.options import CalibrateOptions as CalibrateOptions
+    from cpgkit.oe.options import CpgoeOptions as CpgoeOptions
+    from cpgkit.oe.options import KdeOptions as KdeOptions
+    from cpgkit.signal.options import DivergenceOptions as DivergenceOptions
+    from cpgkit.signal.options import DmpOptions as DmpOptions
+    from cpgkit.signal.options import GofOptions as GofOptions
+
+# Imports are most of a small job's time, so each name is loaded when first used.
+_HOMES = {
+    **{tool: f"api.{tool}" for tool in ("cpgoe", "kde", "calibrate", "matrix", "compare", "divergence", "gof", "dmp")},
+    **dict.fromkeys(("CpgoeOptions", "KdeOptions", "CalibrateOptions"), "oe.options"),
+    **dict.fromkeys(("MatrixOptions", "CompareOptions"), "boundary.options"),
+    **dict.fromkeys(("DivergenceOptions", "GofOptions", "DmpOptions"), "signal.options"),
+    **dict.fromkeys(("DataError", "UsageError"), "errors"),
+    "CallsOptions": "io.calls.options",
+}
+
+if not TYPE_CHECKING:  # type checkers should still report a misspelt name
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'cpgkit' has no attribute {name!r}")
+        return getattr(import_module(f"cpgkit.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

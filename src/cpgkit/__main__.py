@@ -1,0 +1,3 @@
+from cpgkit.cli.main import launch
+
+launch()

@@ -1,0 +1,21 @@
+"""Names for the array and table types that pass between the layers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+#: A table by columns. None and NaN are missing values.
+Columns: TypeAlias = Mapping[str, Sequence[Any] | NDArray[Any]]
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """``arange(start, start + length)`` for each pair, end to end."""
+    offsets = np.cumsum(lengths) - lengths
+    return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())

@@ -1,0 +1,1 @@
+"""Methylation across boundaries, free of the Yule-Simpson effect: arrays in, results out."""

@@ -1,0 +1,1 @@
+"""Formats and coordinate conventions: the only code that reads or writes tables."""

@@ -1,0 +1,211 @@
+"""Delimited tables as people save them, streamed in blocks.
+
+A block whose lines all have the table's width goes straight to Polars. Any other is first tidied line by line.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from cpgkit.errors import DataError, blaming, examples
+from cpgkit.io.layout import COMMENT_MARKS, MISSING, WHITESPACE, find_layout, is_blank, numeric_columns, split_line
+from cpgkit.io.text import BLOCK_BYTES, Block, Source, count_byte, decode, describe, line_blocks
+from cpgkit.io.writer import FORMULA_START
+from cpgkit.parallel import ordered_map
+
+log = logging.getLogger(__name__)
+
+#: For each column of the result: its 0-based place in the file, and str, int or float.
+Wanted: TypeAlias = Mapping[str, tuple[int, type]]
+
+SNIFFED_LINES = 200
+_DTYPES: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: pl.Float64}
+
+
+class TableReader:
+    """Opens a table and finds its layout. The rows can be read once, so pipes work too."""
+
+    def __init__(
+        self, source: Source, *, block_bytes: int = BLOCK_BYTES, is_header: Callable[[list[str]], bool] | None = None
+    ) -> None:
+        self.name = describe(source)
+        blocks = line_blocks(source, block_bytes)
+        head: list[Block] = []
+        for block in blocks:
+            head.append(block)
+            if block.first_line + block.lines > SNIFFED_LINES:
+                break
+        top = b"".join(block.data for block in head).split(b"\n", SNIFFED_LINES)[:-1]
+        with blaming(self.name):
+            self.layout = find_layout(decode(b"\n".join(top), self.name, 1).split("\n"), is_header)
+        self._blocks = chain(head, blocks)
+
+    @property
+    def labels(self) -> list[str]:
+        """Each column's name, or else its number."""
+        return [name or str(number) for number, name in enumerate(self.layout.header or [""] * self.layout.width, 1)]
+
+    def numeric_columns(self) -> list[int]:
+        return numeric_columns(self.layout.sample)
+
+    def find(self, name: str) -> int | None:
+        """The place of the column with this name, in any letter case."""
+        header = self.layout.header or []
+        places = [place for place, label in enumerate(header) if label == name]
+        places = places or [place for place, label in enumerate(header) if label.lower() == name.lower()]
+        if len(places) > 1:
+            raise DataError(f"several columns are named {name!r}. Rename all but one.", self.name)
+        return places[0] if places else None
+
+    def place(self, column: str | int) -> int:
+        """The place of a column that a user gave by name or 1-based number."""
+        if (place := self.find(str(column))) is not None:
+            return place
+        if str(column).isdecimal() and 1 <= int(column) <= self.layout.width:
+            return int(column) - 1
+        raise DataError(f"there is no column {column!r}. The columns are {examples(self.labels, 20)}.", self.name)
+
+    def blocks(self, wanted: Wanted, threads: int | None = 1) -> Iterator[pl.DataFrame]:
+        """The wanted columns, with null for missing numbers, and each row's number in the column ``line``."""
+        skipped = len(self.layout.preamble)
+        for frame, passed_over in ordered_map(lambda block: self._parse(block, wanted), self._rows(), threads):
+            skipped += passed_over
+            if frame.height:
+                yield frame
+        if skipped:
+            log.info("%s: skipped %d title, comment or empty line(s).", self.name, skipped)
+
+    def read(self, wanted: Wanted, threads: int | None = 1) -> pl.DataFrame:
+        frames = list(self.blocks(wanted, threads))
+        if not frames:
+            raise DataError("the table has no rows. Check the step that made it.", self.name)
+        return pl.concat(frames)
+
+    def _rows(self) -> Iterator[Block]:
+        for block in self._blocks:
+            above = self.layout.first_line - block.first_line
+            if above >= block.lines:
+                continue
+            if block.unterminated:
+                log.warning("%s: the last line has no line end. Check that the file was not cut off.", self.name)
+            if above > 0:
+                block = Block(block.data.split(b"\n", above)[-1], self.layout.first_line, block.lines - above)
+            yield block
+
+    def _parse(self, block: Block, wanted: Wanted) -> tuple[pl.DataFrame, int]:
+        frame = self._split_regular(block, wanted)
+        if frame is not None:
+            with suppress(DataError):  # the slow way can tell a repeated header from a bad value
+                return self._convert(frame, wanted), 0
+        frame = self._split_by_line(block, wanted)
+        return self._convert(frame, wanted), block.lines - frame.height
+
+    def _split_regular(self, block: Block, wanted: Wanted) -> pl.DataFrame | None:
+        data, separator, width = block.data, self.layout.separator, self.layout.width
+        if separator == WHITESPACE:
+            data, separator = data.replace(b" ", b"\t"), "\t"
+        if not _is_regular(data, separator.encode(), width, block.lines):
+            return None
+        as_text = dict.fromkeys(map(str, range(width)), _DTYPES[str])
+        texts = {place for place, kind in wanted.values() if kind is str}
+        typed = as_text | {str(place): _DTYPES[kind] for place, kind in wanted.values() if place not in texts}
+        for schema in [as_text] if self.layout.decimal_comma else [typed, as_text]:
+            with suppress(pl.exceptions.PolarsError):
+                frame = pl.read_csv(
+                    data,
+                    has_header=False,
+                    separator=separator,
+                    schema=schema,
+                    columns=sorted({place for place, _ in wanted.values()}),
+                    null_values="NA"
+                    if not texts
+                    else {str(place): "NA" for place in range(width) if place not in texts},
+                    quote_char='"' if b'"' in data else None,
+                    raise_if_empty=False,
+                )
+                if frame.height == block.lines:
+                    lines = pl.int_range(block.first_line, block.first_line + block.lines)
+                    return frame.select(**{name: str(place) for name, (place, _) in wanted.items()}, line=lines)
+        return None
+
+    def _split_by_line(self, block: Block, wanted: Wanted) -> pl.DataFrame:
+        layout = self.layout
+        rows, numbers = [], []
+        for number, line in enumerate(decode(block.data, self.name, block.first_line).split("\n"), block.first_line):
+            if is_blank(line) or line.startswith(COMMENT_MARKS):
+                continue
+            row = split_line(line, layout.separator)
+            if len(row) > layout.width and not any(row[layout.width :]):
+                del row[layout.width :]
+            if len(row) != layout.width:
+                if line.startswith(("#", "track ")):
+                    continue
+                raise DataError(
+                    f"this row has {len(row)} column(s), but the others have {layout.width}. "
+                    "Mend the row or, if the file was cut off, fetch it again.",
+                    self.name,
+                    number,
+                )
+            if [row[0].removeprefix("#"), *row[1:]] != layout.header:  # joined files repeat their header
+                rows.append(row)
+                numbers.append(number)
+        cells = [pl.Series(name, [row[place] for row in rows], pl.String) for name, (place, _) in wanted.items()]
+        return pl.DataFrame([*cells, pl.Series("line", numbers, pl.Int64)])
+
+    def _convert(self, frame: pl.DataFrame, wanted: Wanted) -> pl.DataFrame:
+        columns = []
+        for name, (place, kind) in wanted.items():
+            column = frame[name]
+            if kind is str:
+                column = _plain_text(column)
+            elif column.dtype == pl.String:
+                column = self._numbers(column, kind, frame["line"], place)
+            columns.append(column.fill_nan(None) if kind is float else column)
+        return frame.with_columns(columns)
+
+    def _numbers(self, cells: pl.Series, kind: type, lines: pl.Series, place: int) -> pl.Series:
+        cells = cells.str.strip_chars()
+        text = cells.str.replace("\u2212", "-", literal=True)
+        # The other decimal mark may group thousands, so it must not be read as a fraction.
+        if self.layout.decimal_comma:
+            text = text.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
+        values = text.cast(pl.Float64, strict=False).fill_nan(None)
+        bad = values.is_null()
+        if kind is int:
+            bad |= (values != values.floor()) | (values.abs() > 2**53) | text.str.contains(r"\.\d{3}$")
+        if bad.any():
+            bad &= ~cells.fill_null("").str.to_lowercase().is_in(MISSING)
+        if bad.any():
+            row = int(bad.arg_true()[0])
+            expected = "a whole number" if kind is int else "a number"
+            mark = "comma" if self.layout.decimal_comma else "point"
+            raise DataError(
+                f"{examples([cells[row]])} in column {self.labels[place]} is not {expected}. "
+                f"Write plain numbers (this file has a decimal {mark}), and NA for a missing one.",
+                self.name,
+                lines[row],
+            )
+        return values.cast(_DTYPES[kind])
+
+
+def _is_regular(data: bytes, separator: bytes, width: int, lines: int) -> bool:
+    """Whether every line has ``width`` cells, and none is empty or a comment."""
+    if count_byte(data, separator) != (width - 1) * lines:
+        return False
+    if b"#" in data and any(data.startswith(mark) or b"\n" + mark in data for mark in map(str.encode, COMMENT_MARKS)):
+        return False
+    codes = np.frombuffer(data, np.uint8)
+    marks = np.flatnonzero((codes == separator[0]) | (codes == 10))
+    ends = marks[width - 1 :: width]
+    return bool((codes[ends] == 10).all() and (np.diff(ends, prepend=-1) > width).all())
+
+
+def _plain_text(cells: pl.Series) -> pl.Series:
+    """Without padding, and without the apostrophe that keeps a spreadsheet from running the cell."""
+    cells = cells.fill_null("").str.strip_chars()
+    return cells.str.replace(f"^'({FORMULA_START})", "$1") if cells.str.starts_with("'").any() else cells

@@ -1,0 +1,105 @@
+"""Input as bytes: plain or compressed, from a file or standard input, with any line ends."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from xopen import xopen
+
+from cpgkit.errors import DataError
+
+Source: TypeAlias = str | os.PathLike[str]
+
+BLOCK_BYTES = 4 << 20
+MAX_LINE_BYTES = 16 << 20
+
+
+class Block(NamedTuple):
+    """Whole lines, each ending in a line feed."""
+
+    data: bytes
+    first_line: int
+    lines: int
+    unterminated: bool = False  # the file stopped without ending its last line
+
+
+def describe(source: Source) -> str:
+    return "standard input" if source == "-" else os.fspath(source)
+
+
+def count_byte(data: bytes, byte: bytes) -> int:
+    """``data.count(byte)``, several times faster and without holding the interpreter lock."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == byte[0]))
+
+
+def decode(data: bytes, source: Source, first_line: int) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = first_line + data.count(b"\n", 0, error.start)
+        raise DataError("the text is not UTF-8. Save the file with UTF-8 encoding.", describe(source), line) from None
+
+
+def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
+    """The file's bytes, decompressed."""
+    try:
+        with xopen(source, "rb", threads=0) as stream:
+            while chunk := stream.read(size):
+                yield chunk
+    except Exception as error:  # each decompressor has its own error classes
+        if isinstance(error, OSError) and error.strerror:
+            raise DataError(f"cannot be read ({error.strerror}). Check the path.", describe(source)) from None
+        raise DataError(
+            f"the compressed data is truncated or damaged ({error}). Download or copy the file again.", describe(source)
+        ) from None
+
+
+def text_chunks(source: Source, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    """The file's text, cut anywhere, without a byte-order mark and with line feeds as its only line ends."""
+    chunks = raw_chunks(source, size)
+    chunk = b""
+    while len(chunk) < len(codecs.BOM_UTF8) + 1 and (more := next(chunks, b"")):
+        chunk += more
+    if b"\0" in chunk:
+        raise DataError(
+            "this is not UTF-8 text, but UTF-16 or a binary file such as a workbook, BAM or ZIP archive. "
+            "Give a plain or gzipped text file, saved as UTF-8.",
+            describe(source),
+        )
+    chunk = chunk.removeprefix(codecs.BOM_UTF8)
+    if not chunk:
+        raise DataError("the file is empty. Check the step that made it.", describe(source))
+    after_return = False
+    while chunk:
+        if after_return:
+            chunk = chunk.removeprefix(b"\n")
+        after_return = chunk.endswith(b"\r")
+        if b"\r" in chunk:
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if chunk:
+            yield chunk
+        chunk = next(chunks, b"")
+
+
+def line_blocks(source: Source, size: int = BLOCK_BYTES) -> Iterator[Block]:
+    """The file's text in numbered blocks of whole lines."""
+    line, rest = 1, b""
+    for chunk in text_chunks(source, size):
+        end = chunk.rfind(b"\n") + 1
+        if len(rest) + (chunk.find(b"\n") if end else len(chunk)) > MAX_LINE_BYTES:
+            raise DataError(
+                f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MB. Check that this is the right file.",
+                describe(source),
+                line,
+            )
+        if not end:
+            rest += chunk
+            continue
+        data, rest = b"".join((rest, memoryview(chunk)[:end])), chunk[end:]
+        lines = count_byte(data, b"\n")
+        yield Block(data, line, lines)
+        line += lines
+    if rest:
+        yield Block(rest + b"\n", line, 1, unterminated=True)

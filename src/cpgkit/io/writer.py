@@ -1,0 +1,50 @@
+"""Result tables: tab-separated UTF-8 with one header line and NA for missing, or pandas frames for the API."""
+
+from collections.abc import Iterable, Mapping
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+import polars as pl
+
+from cpgkit.arrays import Columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Table: TypeAlias = Columns | pl.DataFrame
+
+#: Text that a spreadsheet would run as a formula. A lone + or - is a strand, and harmless.
+FORMULA_START = r"[=@]|[-+]."
+
+
+def from_rows(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Columns:
+    """A table with these columns, in which whatever a row lacks is missing."""
+    rows = list(rows)
+    return {column: [row.get(column) for row in rows] for column in columns}
+
+
+def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None:
+    """Write a table, or one more block of it without ``header``.
+
+    Numbers are written in full; Float32 columns give shorter ones, of about seven digits.
+    """
+    frame = _frame(table)
+    texts = [_inert(column) for column in frame.iter_columns() if column.dtype == pl.String]
+    frame = frame.with_columns(texts).with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+    frame.write_csv(stream, separator="\t", null_value="NA", include_header=header)
+
+
+def to_pandas(table: Table) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame({column.name: column.to_numpy() for column in _frame(table).iter_columns()})
+
+
+def _frame(table: Table) -> pl.DataFrame:
+    return table if isinstance(table, pl.DataFrame) else pl.DataFrame(dict(table), strict=False)
+
+
+def _inert(cells: pl.Series) -> pl.Series:
+    """Put an apostrophe before text that starts like a formula, and write empty text as missing."""
+    if not cells.str.contains(f"^({FORMULA_START}|$)").any():
+        return cells
+    return cells.str.replace(f"^({FORMULA_START})", "'$1").replace("", None)

@@ -1,0 +1,1 @@
+"""Observed/expected ratios, their modes and the methylation call: arrays in, results out."""

@@ -1,0 +1,46 @@
+"""Ordered work on several cores.
+
+Threads are enough, since NumPy, SciPy and Polars release the interpreter lock. They share the data, start at once,
+and cannot outlive the command.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# More threads than this add memory but little speed.
+MOST_DEFAULT_THREADS = 4
+
+
+def default_threads() -> int:
+    """The cores that Galaxy grants, or else those at hand."""
+    slots = os.environ.get("GALAXY_SLOTS", "")
+    if slots.isdecimal():
+        return max(int(slots), 1)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_DEFAULT_THREADS)
+
+
+def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None) -> Iterator[Result]:
+    """Like ``map``, and as lazy: only a few items are in flight, so a stream needs little memory."""
+    threads = threads or default_threads()
+    if threads == 1:
+        yield from map(work, items)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

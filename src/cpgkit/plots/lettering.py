@@ -1,0 +1,36 @@
+"""Users' text in figures. Matplotlib's own font lacks some scripts, such as Chinese."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from matplotlib import font_manager
+
+MAIN_FONT = "DejaVu Sans"
+
+
+def font_families(names: Iterable[str]) -> list[str]:
+    """The main font, then installed fonts for the letters that it lacks."""
+    families = {_family_with(letter) for letter in set("".join(names))}
+    return [MAIN_FONT, *sorted(family for family in families - {MAIN_FONT} if family)]
+
+
+def legible(name: str, most: int = 60) -> str:
+    """A name fit to draw: shortened in its middle, and with code points for letters that no font here has."""
+    name = "".join(letter if _family_with(letter) else f"[U+{ord(letter):04X}]" for letter in name)
+    return name if len(name) <= most else f"{name[: most // 2]}\u2026{name[1 - most // 2 :]}"
+
+
+@cache
+def _family_with(letter: str) -> str | None:
+    if letter.isascii():
+        return MAIN_FONT
+    upright = {font.name for font in font_manager.fontManager.ttflist if font.style == "normal"}
+    # Last Resort has a placeholder for every letter, and emoji fonts hold bitmaps.
+    others = sorted(family for family in upright if "Last Resort" not in family and "Emoji" not in family)
+    return next((family for family in (MAIN_FONT, *others) if ord(letter) in _letters(family)), None)
+
+
+@cache
+def _letters(family: str) -> frozenset[int]:
+    path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+    return frozenset(font_manager.get_font(path).get_charmap())

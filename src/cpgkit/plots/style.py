@@ -1,0 +1,77 @@
+"""The look that all figures share, and how they reach a file."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any, TypeVar
+
+import matplotlib
+from matplotlib.figure import Figure, FigureBase
+
+from cpgkit.plots.lettering import font_families
+
+log = logging.getLogger(__name__)
+# Its notes about font caches and substitutes would bury the tools' own messages.
+logging.getLogger("matplotlib").setLevel(logging.ERROR)
+
+Item = TypeVar("Item")
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, RED, ORANGE, GREEN, PURPLE, SKY = "#0072B2", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"
+GREY, LIGHT_GREY = "#666666", "#D4D4D4"
+
+PAGE_WIDTH = 7.2  # inches: two journal columns
+PNG_DPI = 200
+MAX_PNG_SAMPLES = 12
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "lines.linewidth": 1.2,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in a sample's name is text
+    "text.usetex": False,
+    "pdf.fonttype": 42,  # journals ask for TrueType
+}
+
+
+@contextmanager
+def figure_style(names: Sequence[str] = ()) -> Iterator[None]:
+    """Draw and save inside this. ``names`` is the users' text that will be shown, which may need further fonts."""
+    with matplotlib.rc_context({**_STYLE, "font.family": font_families(names)}):
+        yield
+
+
+def save_figure(figure: Figure, stream: IO[bytes], figure_format: str) -> None:
+    undated = {"CreationDate": None} if figure_format == "pdf" else None  # the same input gives the same bytes
+    figure.savefig(stream, format=figure_format, dpi=PNG_DPI, metadata=undated)
+
+
+def save_panels(
+    items: Sequence[Item],
+    draw: Callable[[FigureBase, Item], None],
+    height: float,
+    stream: IO[bytes],
+    figure_format: str,
+) -> None:
+    """A panel for each sample: the pages of a PDF, or a stack in a PNG."""
+    if figure_format == "pdf":
+        from matplotlib.backends.backend_pdf import PdfPages
+
+        with PdfPages(stream, metadata={"CreationDate": None}) as pages:
+            for item in items:
+                figure = Figure((PAGE_WIDTH, height))
+                draw(figure, item)
+                pages.savefig(figure)
+        return
+    if len(items) > MAX_PNG_SAMPLES:
+        log.warning("The PNG shows the first %d of %d samples. A PDF has them all.", MAX_PNG_SAMPLES, len(items))
+    items = items[:MAX_PNG_SAMPLES]
+    figure = Figure((PAGE_WIDTH, height * len(items)))
+    for panel, item in zip(figure.subfigures(len(items), 1, squeeze=False).flat, items, strict=True):
+        draw(panel, item)
+    save_figure(figure, stream, figure_format)

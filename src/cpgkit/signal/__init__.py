@@ -1,0 +1,1 @@
+"""Divergences, their noise models and differentially methylated positions: arrays in, results out."""
