@@ -1,0 +1,32 @@
+"""The settings of ``matrix`` and ``compare``, with their defaults and limits."""
+
+from dataclasses import dataclass
+
+from cpgkit.errors import require_range
+
+MAX_PERMUTATIONS = 1_000
+
+
+@dataclass(frozen=True)
+class CompareOptions:
+    boundary: int | None = None  # how many columns lie upstream, where the positions do not say
+    percent: bool = False  # the levels run from 0 to 100
+    sample: str | None = None  # of a deepTools matrix, by label or number
+    group: str | None = None  # likewise; all groups by default
+    block_size: int | None = None  # only cells within this many columns predict a cell; the whole side by default
+    min_values: int = 10  # a column with fewer is not completed
+    permutations: int = 10
+    conf_level: float = 0.95
+    seed: int = 1
+    upstream_name: str = "upstream"
+    downstream_name: str = "downstream"
+
+    def __post_init__(self) -> None:
+        if self.boundary is not None:
+            require_range("--boundary", self.boundary, 1)
+        if self.block_size is not None:
+            require_range("--block-size", self.block_size, 1)
+        require_range("--min-values", self.min_values, 10)
+        require_range("--permutations", self.permutations, 5, MAX_PERMUTATIONS)
+        require_range("--conf-level", self.conf_level, 0.5, 0.9999)
+        require_range("--seed", self.seed, 0)
