@@ -16,7 +16,7 @@ def draw_roc(axes: Axes, roc: Roc, cut_label: str) -> None:
     steps = np.flatnonzero(np.diff(np.floor((x + y) * MOST_POINTS / 2)))
     shown = np.unique(np.concatenate([[0, x.size - 1], steps, steps + 1]))
     axes.plot([0, 1], [0, 1], color=LIGHT_GREY, linewidth=0.8)
-    axes.plot(x[shown], y[shown], color=BLUE, clip_on=False, label=f"Area under the curve {roc.area:.3f}")
+    axes.plot(x[shown], y[shown], color=BLUE, clip_on=False, label=f"Area {roc.area:.3f}")
     label = f"{cut_label}\nSensitivity {roc.sensitivity:.3f}\nSpecificity {roc.specificity:.3f}"
     axes.plot(1 - roc.specificity, roc.sensitivity, "o", color=RED, markersize=5, clip_on=False, label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 \u2212 specificity", ylabel="Sensitivity", aspect="equal")

@@ -1,0 +1,217 @@
+"""Find differentially methylated positions under each sample's noise model."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+import polars as pl
+
+from cpgkit.arrays import Floats
+from cpgkit.errors import DataError, UsageError, blaming, examples
+from cpgkit.io.divergences import read_sites
+from cpgkit.io.models import read_models
+from cpgkit.io.names import sample_names
+from cpgkit.io.text import Source, describe
+from cpgkit.io.writer import to_pandas
+from cpgkit.roc import Roc, roc_curve
+from cpgkit.signal.options import DmpOptions
+from cpgkit.signal.positions import HYPER, HYPO, NoiseModel, Screening, count_in_genes, screen
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+Sources: TypeAlias = Source | Sequence[Source]
+
+CONTROL, TREATMENT, UNGROUPED = "control", "treatment", "sample"
+WEAK_AREA = 0.6
+
+
+@dataclass(frozen=True)
+class DmpResult:
+    tables: dict[str, pl.DataFrame]  # by the name of the file, less its extension
+    roc: Roc | None
+    divergence: str  # the name of what the cut-point applies to
+
+    @property
+    def dmps(self) -> "pd.DataFrame":
+        return to_pandas(self.tables["dmps"])
+
+    @property
+    def potential_dmps(self) -> "pd.DataFrame":
+        return to_pandas(self.tables["potential_dmps"])
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        return to_pandas(self.tables["summary"])
+
+    @property
+    def cutpoint(self) -> "pd.DataFrame | None":
+        return to_pandas(self.tables["cutpoint"]) if self.roc else None
+
+    @property
+    def genes(self) -> "pd.DataFrame | None":
+        return to_pandas(self.tables["genes"]) if "genes" in self.tables else None
+
+    def save_figure(self, stream: IO[bytes], figure_format: str = "pdf") -> None:
+        from cpgkit.plots.dmp import save_cutpoint
+
+        if not self.roc:
+            raise UsageError("there is no cut-point to draw. Give controls and treatments.")
+        controls, treatments = (_divergences(self.tables["potential_dmps"], group) for group in (CONTROL, TREATMENT))
+        save_cutpoint(self.roc, controls, treatments, self.divergence, stream, figure_format)
+
+
+def dmp(
+    samples: Sources = (),
+    options: DmpOptions | None = None,
+    *,
+    models: Source,
+    controls: Sources = (),
+    treatments: Sources = (),
+    annotation: Source | None = None,
+    names: Sequence[str] | None = None,
+    threads: int | None = None,
+    progress: Callable[[Iterable[Any], int], Iterable[Any]] | None = None,
+) -> DmpResult:
+    """Screen divergence tables with the models that gof wrote for them.
+
+    With controls and treatments, the DMPs of every sample are its potential DMPs above the cut-point between those
+    groups. Without them, every potential DMP is a DMP. ``names`` runs over controls, treatments, then samples.
+    """
+    options = options or DmpOptions()
+    sources, groups = _grouped({CONTROL: controls, TREATMENT: treatments, UNGROUPED: samples})
+    names = sample_names(sources, names)
+    noise = read_models(models, names, options)
+    divergence = _shared_divergence(noise, models)
+    genes = None
+    if annotation is not None:
+        from cpgkit.io.annotation import read_annotation
+
+        genes = read_annotation(annotation).genes
+
+    work = (_screen(source, model, options, threads) for source, model in zip(sources, noise, strict=True))
+    screenings = list(progress(work, len(names)) if progress else work)
+    for name, model, screening in zip(names, noise, screenings, strict=True):
+        _log_screening(name, model, screening)
+    potential = pl.concat(
+        screening.potential.select(pl.lit(name).alias("sample"), pl.lit(group).alias("group"), pl.all())
+        for name, group, screening in zip(names, groups, screenings, strict=True)
+    )
+    tables = {"potential_dmps": potential, "dmps": potential}
+    roc = _find_cutpoint(potential, divergence) if CONTROL in groups else None
+    if roc:
+        tables["dmps"] = potential.filter(pl.col("divergence") > roc.cutpoint)
+        tables["cutpoint"] = _cutpoint_table(roc, potential, divergence)
+    tables["summary"] = _summary(names, groups, noise, screenings, tables["dmps"])
+    if annotation is not None and genes is not None:
+        from cpgkit.io.sequence_names import require_shared
+
+        sequences = set[str]().union(*(screening.sequences for screening in screenings))
+        require_shared(sorted(sequences), "the divergence tables", genes["chrom"].unique().sort(), describe(annotation))
+        tables["genes"] = count_in_genes(tables["dmps"], genes, names)
+    return DmpResult(tables, roc, divergence)
+
+
+def _grouped(given: dict[str, Sources]) -> tuple[list[Source], list[str]]:
+    sources: list[Source] = []
+    groups: list[str] = []
+    for group, members in given.items():
+        members = [members] if isinstance(members, str | os.PathLike) else list(members)
+        sources += members
+        groups += [group] * len(members)
+    if not sources:
+        raise UsageError("no divergence table is given. Give samples, or --control and --treatment.")
+    if (CONTROL in groups) != (TREATMENT in groups):
+        raise UsageError(
+            "a cut-point needs both --control and --treatment. Give both, or plain samples without either."
+        )
+    return sources, groups
+
+
+def _shared_divergence(noise: Sequence[NoiseModel], models: Source) -> str:
+    labels = sorted({f"|{model.column}|" if model.absolute else model.column for model in noise})
+    if len(labels) > 1:
+        raise DataError(
+            f"the models were fitted to different divergences ({examples(labels)}). Fit the same one for every sample.",
+            describe(models),
+        )
+    return labels[0]
+
+
+def _screen(source: Source, model: NoiseModel, options: DmpOptions, threads: int | None) -> Screening:
+    with blaming(describe(source)):
+        return screen(read_sites(source, model.column, threads), model, options)
+
+
+def _log_screening(name: str, model: NoiseModel, found: Screening) -> None:
+    log.info(
+        "%s: %s potential DMPs among %s sites, under %s; left out %s without a value and %s within the TV cut.",
+        name,
+        f"{found.potential.height:,}",
+        f"{found.sites:,}",
+        model.name,
+        f"{found.missing:,}",
+        f"{found.below_tv_cut:,}",
+    )
+    if model.n is not None and model.n != found.positive:
+        counts = f"its model was fitted to {model.n:,} positive values, but its table has {found.positive:,}"
+        log.warning("%s: %s. Check that the names match the files, and that the file is whole.", name, counts)
+
+
+def _divergences(positions: pl.DataFrame, group: str) -> Floats:
+    return positions["divergence"].filter(positions["group"] == group).to_numpy()
+
+
+def _find_cutpoint(potential: pl.DataFrame, divergence: str) -> Roc:
+    scores = {group: _divergences(potential, group) for group in (TREATMENT, CONTROL)}
+    for group, values in scores.items():
+        if not values.size:
+            raise DataError(
+                f"the {group}s have no potential DMPs, so there is no cut-point. "
+                "Lower --tv-cut, raise --significance, or give the tables as plain samples."
+            )
+    roc = roc_curve(scores[TREATMENT], scores[CONTROL])
+    figures = f"sensitivity {roc.sensitivity:.3f}, specificity {roc.specificity:.3f}, area {roc.area:.3f}"
+    log.info("DMPs are the potential DMPs with %s above %.6g (%s).", divergence, roc.cutpoint, figures)
+    if roc.area < WEAK_AREA:
+        log.warning("The treatments hardly diverge more than the controls, so these DMPs may well be noise.")
+    return roc
+
+
+def _cutpoint_table(roc: Roc, potential: pl.DataFrame, divergence: str) -> pl.DataFrame:
+    row = {
+        "divergence": divergence,
+        "cutpoint": roc.cutpoint,
+        "sensitivity": roc.sensitivity,
+        "specificity": roc.specificity,
+        "youden": roc.youden,
+        "auc": roc.area,
+        **{f"{group}_potential_dmps": (potential["group"] == group).sum() for group in (CONTROL, TREATMENT)},
+    }
+    return pl.DataFrame([row])
+
+
+def _summary(
+    names: Sequence[str],
+    groups: Sequence[str],
+    noise: Sequence[NoiseModel],
+    screenings: Sequence[Screening],
+    dmps: pl.DataFrame,
+) -> pl.DataFrame:
+    samples = pl.DataFrame(
+        {
+            "sample": names,
+            "group": groups,
+            "model": [model.name for model in noise],
+            "critical_value": [found.critical_value for found in screenings],
+            "sites": [found.sites for found in screenings],
+            "potential_dmps": [found.potential.height for found in screenings],
+        }
+    )
+    by_direction = {direction: (pl.col("direction") == direction).sum() for direction in (HYPER, HYPO)}
+    counts = dmps.group_by("sample").agg(dmps=pl.len(), **by_direction)
+    return samples.join(counts, on="sample", how="left", maintain_order="left").fill_null(0)

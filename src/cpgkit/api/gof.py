@@ -1,0 +1,175 @@
+"""Choose the noise model of each sample's divergences."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cpgkit.arrays import Columns, Floats
+from cpgkit.errors import DataError, UsageError
+from cpgkit.io.divergences import read_values
+from cpgkit.io.models import MODEL_COLUMNS, model_rows
+from cpgkit.io.names import sample_names
+from cpgkit.io.text import Source
+from cpgkit.io.writer import from_rows, to_pandas
+from cpgkit.parallel import default_threads, ordered_map
+from cpgkit.signal.options import SIGNIFICANCE, GofOptions
+from cpgkit.signal.outline import Outline, outline_of
+from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection, positive_values, select_model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+Values: TypeAlias = Source | ArrayLike
+
+
+@dataclass(frozen=True)
+class FittedSample:
+    name: str
+    column: str | None
+    selection: Selection
+    outline: Outline | None = None
+    missing: int = 0
+    zeros: int = 0
+    failure: str | None = None  # why nothing could be fitted
+
+
+@dataclass(frozen=True)
+class GofResult:
+    samples: list[FittedSample]
+    options: GofOptions
+
+    @property
+    def report(self) -> "pd.DataFrame":
+        """gof.tsv: a row for each sample."""
+        return to_pandas(self.report_table())
+
+    @property
+    def models(self) -> "pd.DataFrame":
+        """models.tsv: a row for each sample and model."""
+        return to_pandas(self.models_table())
+
+    def report_table(self) -> Columns:
+        rows = []
+        for sample in self.samples:
+            row: dict[str, Any] = {"sample": sample.name}
+            for fit in sample.selection.fits:
+                row |= {f"{fit.model.short}_AIC": fit.aic, f"{fit.model.short}_R.Cross.val": float(fit.r_cross_val)}
+            best, alternative = sample.selection.best, sample.selection.alternative
+            row["bestModel"] = best.model.short if best else None
+            if self.options.alt_models:
+                row["altModel"] = alternative.model.short if alternative else None
+            rows.append(row)
+        return from_rows(rows, rows[0])
+
+    def models_table(self) -> Columns:
+        rows: list[dict[str, Any]] = []
+        for sample in self.samples:
+            n = sample.outline.n if sample.outline else None
+            rows += model_rows(sample.name, sample.selection, n, sample.column, self.options)
+        return from_rows(rows, MODEL_COLUMNS)
+
+    def save_figure(self, stream: IO[bytes], figure_format: str = "pdf") -> None:
+        from cpgkit.plots.gof import Panel, save_fits
+
+        panels = [
+            Panel(sample.name, self._axis_label(sample), sample.outline, sample.selection)
+            for sample in self.samples
+            if sample.outline
+        ]
+        save_fits(panels, stream, figure_format)
+
+    def _axis_label(self, sample: FittedSample) -> str:
+        label = sample.column if sample.column and not sample.column.isdecimal() else "Divergence"
+        return f"|{label}|" if self.options.absolute else label
+
+
+def gof(
+    samples: Values | Sequence[Values] | Mapping[str, Values],
+    options: GofOptions | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    threads: int | None = None,
+    progress: Callable[[Iterable[Any], int], Iterable[Any]] | None = None,
+) -> GofResult:
+    """Fit the models to each sample: a table's path or an array, a list of those, or a mapping from names to them.
+
+    A sample whose values cannot be fitted is listed with the reason, and the others finish. If none can be fitted,
+    or a file cannot be read, ``DataError`` is raised.
+    """
+    options = options or GofOptions()
+    named = _named(samples, names)
+    threads = threads or default_threads()
+    workers = min(threads, len(named))
+    results = ordered_map(lambda name: _fit(name, named[name], options, threads // workers), named, workers)
+    fitted = list(progress(results, len(named)) if progress else results)
+    hopeless = all(sample.failure for sample in fitted)
+    for sample in fitted[hopeless:]:
+        _log(sample, options)
+    if hopeless:
+        raise DataError(str(fitted[0].failure), f"sample {fitted[0].name}")
+    return GofResult(fitted, options)
+
+
+def _named(samples: Any, names: Sequence[str] | None) -> dict[str, Values]:
+    if isinstance(samples, Mapping):
+        samples, names = list(samples.values()), names or list(map(str, samples))
+    elif not isinstance(samples, list | tuple) or any(isinstance(item, float | int | np.number) for item in samples):
+        samples = [samples]
+    if not samples:
+        raise UsageError("no sample is given. Give at least one table or array.")
+    labels = [item if isinstance(item, str | os.PathLike) else f"sample{at}" for at, item in enumerate(samples, 1)]
+    return dict(zip(sample_names(labels, names), samples, strict=True))
+
+
+def _load(name: str, values: Values, options: GofOptions, threads: int) -> tuple[Floats, str | None]:
+    if isinstance(values, str | os.PathLike):
+        return read_values(values, options.column, threads)
+    try:
+        numbers = np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"the values are not all numbers ({error}). Give one column.", f"sample {name}") from None
+    if numbers.ndim != 1:
+        raise DataError(f"the values have {numbers.ndim} dimensions. Give one column.", f"sample {name}")
+    return numbers, None if options.column is None else str(options.column)
+
+
+def _fit(name: str, values: Values, options: GofOptions, threads: int) -> FittedSample:
+    numbers, column = _load(name, values, options, threads)
+    try:
+        sample = positive_values(numbers, options.absolute)
+    except DataError as error:
+        rejected = [ModelFit(model, REJECTED, error.cause) for model in options.models]
+        return FittedSample(name, column, Selection(rejected, None, None), failure=error.cause)
+    missing, zeros = int(np.isnan(numbers).sum()), int((numbers == 0).sum())
+    del numbers
+    return FittedSample(name, column, select_model(sample, options, threads), outline_of(sample), missing, zeros)
+
+
+def _log(sample: FittedSample, options: GofOptions) -> None:
+    name, best, alternative = sample.name, sample.selection.best, sample.selection.alternative
+    if not sample.outline:
+        log.warning("%s: not fitted: %s", name, sample.failure)
+        return
+    counts = f"{sample.outline.n:,} positive values; left out {sample.zeros:,} zero and {sample.missing:,} missing"
+    log.info("%s: %s.", name, counts)
+    for fit in sample.selection.fits:
+        if fit.status != OK:
+            log.info("%s: %s is %s: %s.", name, fit.model.name, fit.status, fit.reason)
+    if not best or not best.goodness:
+        log.warning("%s: every model was rejected. Try the other models, or the other --method.", name)
+        return
+    critical, share = best.goodness.critical_value, best.goodness.share_above
+    verdict = f"{share:.2%} of the values exceed its critical value, {critical:.4g} ({SIGNIFICANCE:.0%} expected)"
+    log.info("%s: the best model is %s; %s.", name, best.model.name, verdict)
+    if alternative:
+        criterion = "lowest AIC" if options.r_cv else "highest R.Cross.val"
+        log.warning(
+            "%s: the criteria disagree: %s has the %s. See the figure.", name, alternative.model.name, criterion
+        )

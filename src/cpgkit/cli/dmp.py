@@ -1,0 +1,68 @@
+"""Find differentially methylated positions (DMPs) under each sample's noise model.
+
+Writes potential_dmps.tsv, dmps.tsv, dmps.bed and summary.tsv. With controls
+and treatments it also finds the cut-point between them (cutpoint.tsv, and
+roc.pdf or roc.png), and with an annotation it counts DMPs in genes (genes.tsv).
+Names are given in the order controls, treatments, other samples.
+"""
+
+import argparse
+from pathlib import Path
+
+from cpgkit.cli.arguments import Parser, names_from, options_from, progress
+from cpgkit.signal.options import DmpOptions
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("samples", nargs="*", metavar="FILE", help="divergence tables that belong to neither group")
+    parser.add_argument("--models", required=True, metavar="FILE", help="models.tsv, from gof on the same samples")
+    for group in ("control", "treatment"):
+        parser.add_argument(
+            f"--{group}",
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="FILE",
+            help=f"the {group}s' divergence tables",
+        )
+    parser.add_argument("--annotation", metavar="FILE", help="genes as GFF3, GTF or BED")
+    parser.add_names()
+    parser.add_out_dir()
+    parser.add_figure_format()
+    parser.add_option(DmpOptions, "--significance", help="a potential DMP has a smaller tail probability")
+    parser.add_option(DmpOptions, "--tv-cut", type=float, help="and a larger |TV|, from 0 to 1 (default: any)")
+    parser.add_option(DmpOptions, "--model", help="best, alternative, or one model's name for all samples")
+    parser.add_option(DmpOptions, "--column", type=str, help="the divergence, if the models were fitted to bare lists")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from cpgkit.api.dmp import dmp
+    from cpgkit.io.bed import write_dmp_bed
+    from cpgkit.io.outputs import Outputs
+    from cpgkit.io.writer import write_table
+
+    options = options_from(arguments, DmpOptions)
+    files = [*arguments.control, *arguments.treatment, *arguments.samples]
+    names = names_from(arguments, files)
+    folder, grouped = Path(arguments.out_dir), bool(arguments.control)
+    wanted = ["potential_dmps", "dmps", "summary", *["cutpoint"] * grouped, *["genes"] * bool(arguments.annotation)]
+    tables = {name: folder / f"{name}.tsv" for name in wanted}
+    bed, figure = folder / "dmps.bed", folder / f"roc.{arguments.figure_format}" if grouped else None
+    inputs = [*files, arguments.models, arguments.annotation, arguments.names_file]
+    with Outputs([*tables.values(), bed, figure], inputs) as outputs:
+        result = dmp(
+            arguments.samples,
+            options,
+            models=arguments.models,
+            controls=arguments.control,
+            treatments=arguments.treatment,
+            annotation=arguments.annotation,
+            names=names,
+            threads=arguments.threads,
+            progress=progress,
+        )
+        for name, path in tables.items():
+            write_table(result.tables[name], outputs[path])
+        write_dmp_bed(result.tables["dmps"], outputs[bed])
+        if figure:
+            result.save_figure(outputs[figure], arguments.figure_format)

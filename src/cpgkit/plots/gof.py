@@ -1,0 +1,88 @@
+"""A sample's density, CDF and upper tail, with the fitted models over them."""
+
+from collections.abc import Sequence
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.ticker import MaxNLocator
+
+from cpgkit.arrays import Floats
+from cpgkit.plots.lettering import legible
+from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY, figure_style, save_panels
+from cpgkit.signal.options import MODELS, SIGNIFICANCE
+from cpgkit.signal.outline import Outline
+from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection
+
+HEIGHT = 3.0
+_COLOURS = dict(zip(MODELS, (SKY, BLUE, ORANGE, RED, PURPLE, GREEN), strict=True))
+
+
+class Panel(NamedTuple):
+    name: str
+    axis_label: str
+    outline: Outline
+    selection: Selection
+
+
+def save_fits(panels: Sequence[Panel], stream: IO[bytes], figure_format: str) -> None:
+    with figure_style([text for panel in panels for text in (panel.name, panel.axis_label)]):
+        save_panels(panels, _draw, HEIGHT, stream, figure_format)
+
+
+def _draw(figure: FigureBase, panel: Panel) -> None:
+    outline, selection = panel.outline, panel.selection
+    margins = {"left": 0.1, "right": 0.98, "bottom": 0.31, "top": 0.88, "wspace": 0.4}
+    density, cdf, tail = figure.subplots(1, 3, gridspec_kw=margins)
+    density.stairs(outline.density, outline.edges, fill=True, color=LIGHT_GREY)
+    observed: dict[str, Any] = {"color": LIGHT_GREY, "linewidth": 4, "solid_capstyle": "butt"}
+    handles = cdf.plot(outline.body, outline.ecdf, label="Observed", **observed)
+    tail.plot(outline.tail, _log10(outline.survival), **observed)
+
+    for fit in selection.fits:
+        chosen = fit is selection.best
+        line: dict[str, Any] = {"color": _COLOURS[fit.model], "linewidth": 1.5 if chosen else 0.8, "zorder": 2 + chosen}
+        line["linestyle"] = "none" if fit.status == REJECTED else "solid" if chosen else (0, (4, 1.5))
+        if fit.status == REJECTED or not fit.distribution:
+            handles += cdf.plot([], [], label=_label(fit, selection), **line)
+            continue
+        shares = fit.distribution.cdf(outline.body)
+        middles = (outline.body[1:] + outline.body[:-1]) / 2
+        density.plot(middles, np.diff(shares) / np.diff(outline.body), **line)
+        handles += cdf.plot(outline.body, shares, label=_label(fit, selection), **line)
+        tail.plot(outline.tail, _log10(fit.distribution.survival(outline.tail)), **line)
+
+    density.set(ylabel="Density", xlim=(0, outline.body[-1]), ylim=(0, outline.density.max() * 1.25))
+    cdf.set(ylabel="Share at or below", xlim=(0, outline.body[-1]), ylim=(0, 1.02))
+    _scale_tail(tail, outline)
+    for axes in (density, cdf, tail):
+        axes.set_xlabel(legible(panel.axis_label, 30))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    density.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    verdict = "every model was rejected"
+    if selection.best and (goodness := selection.best.goodness):
+        verdict = f"{selection.best.model.name} fits best"
+        label = f"Critical value {goodness.critical_value:.3g} ({goodness.share_above:.1%} above)"
+        level = np.log10(SIGNIFICANCE)
+        corner = [outline.tail[0], goodness.critical_value, goodness.critical_value], [level, level, tail.get_ylim()[0]]
+        handles += tail.plot(*corner, color=GREY, linewidth=0.8, linestyle=":", label=label)
+    figure.text(0.1, 0.93, f"{legible(panel.name, 50)}: {verdict} ({outline.n:,} values)", fontsize=9)
+    figure.legend(handles=handles, loc="lower center", ncols=4, fontsize=7, columnspacing=1.2, borderaxespad=0.8)
+
+
+def _scale_tail(axes: Axes, outline: Outline) -> None:
+    """The axis holds logarithms under plain labels, since a log scale's labels need the slow mathematics parser."""
+    decades = int(np.clip(np.ceil(np.log10(outline.n)), 2, 4))
+    axes.set_yticks(range(-decades, 1), [f"{10.0**power:g}" for power in range(-decades, 1)])
+    axes.set(ylabel="Share above", xlim=outline.tail[[0, -1]], ylim=(-decades, 0))
+
+
+def _log10(shares: Floats) -> Floats:
+    return np.log10(np.maximum(shares, 1e-12))
+
+
+def _label(fit: ModelFit, selection: Selection) -> str:
+    notes = ["best"] if fit is selection.best else ["alternative"] if fit is selection.alternative else []
+    notes += [fit.status] * (fit.status != OK)
+    return f"{fit.model.name} ({', '.join(notes)})" if notes else fit.model.name
