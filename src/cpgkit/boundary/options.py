@@ -30,3 +30,9 @@ class CompareOptions:
         require_range("--permutations", self.permutations, 5, MAX_PERMUTATIONS)
         require_range("--conf-level", self.conf_level, 0.5, 0.9999)
         require_range("--seed", self.seed, 0)
+
+    @property
+    def side_names(self) -> tuple[str, str]:
+        """Each on one line, and never empty."""
+        up, down = (" ".join(name.split()) for name in (self.upstream_name, self.downstream_name))
+        return up or CompareOptions.upstream_name, down or CompareOptions.downstream_name

@@ -1,11 +1,13 @@
 """The matrix as a table: ``region``, then a column named by each position. Later releases must read this format."""
 
+from collections.abc import Iterable
 from io import BytesIO
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
+from cpgkit.arrays import Floats, Ints
 from cpgkit.boundary.matrix import Matrix, row_blocks
 from cpgkit.io.writer import write_table
 
@@ -32,17 +34,29 @@ def write_matrix(matrix: Matrix, stream: IO[bytes]) -> None:
     stream.write(b"\n")
 
 
+def write_completed(positions: Ints, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]) -> None:
+    """The same format, from runs of full rows with their regions."""
+    for index, (regions, levels) in enumerate(blocks):
+        write_table(
+            {"region": regions, **dict(zip(map(str, positions), levels.T, strict=True))}, stream, header=not index
+        )
+
+
 def matrix_frame(matrix: Matrix) -> "pd.DataFrame":
+    levels = np.full(matrix.shape, np.nan)
+    levels[matrix.rows, matrix.columns] = matrix.levels
+    return levels_frame(matrix, levels)
+
+
+def levels_frame(matrix: Matrix, levels: Floats) -> "pd.DataFrame":
     """Regions as the index, positions as the columns, and NaN for missing."""
     import pandas as pd
 
-    levels = np.full(matrix.shape, np.nan)
-    levels[matrix.rows, matrix.columns] = matrix.levels
     return pd.DataFrame(levels, pd.Index(matrix.regions, name="region"), matrix.positions, copy=False)
 
 
 def _written_names(regions: list[str]) -> "np.typing.NDArray[np.object_]":
     """Each name as the table writer quotes and guards it."""
     lines = BytesIO()
-    write_table({"region": pl.Series(regions, dtype=pl.String).str.replace_all(r"[\r\n]", " ")}, lines, header=False)  # type: ignore[dict-item]
+    write_table(pl.Series(regions, dtype=pl.String).str.replace_all(r"[\r\n]", " ").to_frame(), lines, header=False)
     return np.array(lines.getvalue().splitlines(), object)

@@ -1,0 +1,58 @@
+"""What COMPARE knows about a cell from the other cells of its row: the terms 1, X, Y and B."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cpgkit.arrays import Floats, Ints
+from cpgkit.boundary.matrix import row_blocks
+from cpgkit.boundary.sides import Side
+
+TERMS = 4
+
+
+def observed_terms(side: Side, block_size: int | None) -> Floats:
+    """(terms, observed cells)."""
+    width = side.shape[1]
+    if block_size is None:
+        return _terms(side.row_totals[side.rows] - side.levels, side.row_counts[side.rows] - 1, width - 1)
+    first, stop = _windows(width, block_size)
+    row_starts = side.rows.astype(np.int64) * width
+    low, high = (np.searchsorted(row_starts + side.columns, row_starts + edge[side.columns]) for edge in (first, stop))
+    running = np.concatenate([[0], np.cumsum(side.levels)])
+    return _terms(running[high] - running[low] - side.levels, high - low - 1, (stop - first - 1)[side.columns])
+
+
+def missing_terms(side: Side, block_size: int | None, size: int) -> Iterator[tuple[slice, slice, Floats]]:
+    """For runs of about ``size`` cells: the rows, their observed cells, and terms that are right for their other cells.
+
+    These are (terms, rows, columns), or (terms, rows) without a block size, when a row's missing cells are all alike.
+    """
+    width = side.shape[1]
+    if block_size is None:
+        by_row = _terms(side.row_totals, side.row_counts, width - 1).astype(np.float32)
+        for rows, cells in row_blocks(side.rows, side.shape, size):
+            yield rows, cells, by_row[:, rows]
+        return
+    first, stop = _windows(width, block_size)
+    for rows, cells in row_blocks(side.rows, side.shape, size):
+        running = np.zeros((2, rows.stop - rows.start, width + 1), np.float32)
+        places = side.rows[cells] - rows.start, side.columns[cells] + 1
+        running[0][places], running[1][places] = side.levels[cells], 1
+        np.cumsum(running, axis=2, out=running)
+        totals, counts = running.take(stop, axis=2) - running.take(first, axis=2)
+        yield rows, cells, _terms(totals, counts, (stop - first - 1).astype(np.float32))
+
+
+def _windows(width: int, block_size: int) -> tuple[Ints, Ints]:
+    columns, reach = np.arange(width), min(block_size, width)
+    return np.maximum(columns - reach, 0), np.minimum(columns + reach + 1, width)
+
+
+def _terms(totals: Floats, counts: Ints | Floats, neighbours: int | Ints | Floats) -> Floats:
+    terms = np.empty((TERMS, *totals.shape), totals.dtype)
+    terms[0] = 1
+    terms[1] = totals / np.maximum(counts, 1)
+    terms[2] = 1 - counts / np.maximum(neighbours, 1)
+    terms[3] = counts == 0
+    return terms

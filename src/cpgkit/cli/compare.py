@@ -1,0 +1,65 @@
+"""Compare methylation on the two sides of a boundary, free of the false step that unevenly missing CpGs make.
+
+Writes summary.tsv, profile.tsv, sides.tsv, cross_validation.tsv, regions.tsv, conclusion.txt and the figure
+compare.pdf, and prints the conclusion.
+"""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from cpgkit.boundary.options import CompareOptions
+from cpgkit.cli.arguments import Parser, options_from
+
+
+def configure(parser: Parser) -> None:
+    add = partial(parser.add_option, CompareOptions)
+    parser.add_argument("matrix", metavar="MATRIX", help="from 'cpgkit matrix', deepTools' computeMatrix or elsewhere")
+    parser.add_out_dir()
+    parser.add_figure_format()
+    parser.add_argument("--completed", metavar="FILE", help="also write the completed matrix, as a table")
+    parser.add_argument("--completed-deeptools", metavar="FILE", help="also write it for deepTools' plotHeatmap")
+    add("--upstream-name", help="that side's name in the conclusion and the figure, such as intron")
+    add("--downstream-name", help="the other side's")
+    add("--boundary", type=int, help="the number of columns upstream, if they are not named by position")
+    add("--percent", help="the levels run from 0 to 100")
+    add("--sample", type=str, help="which sample of a deepTools matrix, by label or number")
+    add("--group", type=str, help="which of its groups of regions (default: all)")
+    add("--block-size", type=int, help="predict a cell only from those within N columns (default: the whole side)")
+    add("--min-values", help="complete only columns with this many values")
+    add("--permutations", help="permuted matrices that measure the bias of completion")
+    add("--conf-level", help="the level of the intervals")
+    add("--seed", help="for the permutations and the cross-validation")
+
+
+def run(arguments: Namespace) -> None:
+    options = options_from(arguments, CompareOptions)
+
+    from cpgkit.api.compare import compare
+    from cpgkit.boundary.tables import TABLES
+    from cpgkit.io.deeptools import write_deeptools
+    from cpgkit.io.matrix import write_completed
+    from cpgkit.io.outputs import Outputs
+    from cpgkit.io.writer import write_table
+
+    folder = Path(arguments.out_dir)
+    tables = {folder / f"{name}.tsv": table for name, table in TABLES.items()}
+    conclusion, figure = folder / "conclusion.txt", folder / f"compare.{arguments.figure_format}"
+    paths = [*tables, conclusion, figure, arguments.completed, arguments.completed_deeptools]
+    with Outputs(paths, [arguments.matrix]) as outputs:
+        result = compare(arguments.matrix, options, threads=arguments.threads)
+        comparison, matrix = result.comparison, result.comparison.matrix
+        for path, table in tables.items():
+            write_table(table(comparison), outputs[path])
+        outputs[conclusion].write(f"{result.conclusion}\n".encode(errors="replace"))
+        if arguments.completed:
+            write_completed(matrix.positions, comparison.tendencies(), outputs[arguments.completed])
+        if arguments.completed_deeptools:
+            stream = outputs[arguments.completed_deeptools]
+            write_deeptools(matrix.positions, len(matrix.regions), comparison.tendencies(), stream)
+
+        from cpgkit.plots.boundary import save_comparison
+
+        save_comparison(comparison, outputs[figure], arguments.figure_format)
+    if "-" not in paths:
+        print(result.conclusion)

@@ -1,0 +1,86 @@
+"""Wide tables whose cells are nearly all missing."""
+
+import logging
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from cpgkit.arrays import Floats, Ints, ranges
+from cpgkit.io.layout import MISSING, WHITESPACE
+from cpgkit.io.reader import TableReader, Wanted
+from cpgkit.io.text import Block
+from cpgkit.parallel import ordered_map
+
+log = logging.getLogger(__name__)
+
+
+class Cells(NamedTuple):
+    """A run of rows."""
+
+    labels: pl.DataFrame  # the leading text columns, and ``line``
+    rows: Ints
+    columns: Ints
+    values: Floats
+
+
+class SparseReader(TableReader):
+    """Parses only the filled cells of a regular block, as one column. Any other block is read as a usual table."""
+
+    def cells(self, labels: tuple[str, ...], places: range, threads: int | None) -> Iterator[Cells]:
+        """The numbers in the columns at ``places``. ``labels`` names the table's first columns."""
+        texts: Wanted = {name: (place, str) for place, name in enumerate(labels)}
+        numbers: Wanted = {str(place): (place, float) for place in places}
+
+        def parse(block: Block) -> tuple[Cells, int]:
+            if found := self._filled_cells(block, texts, places):
+                return found, 0
+            frame, skipped = self._parse(block, {**texts, **numbers})
+            return cells_of(frame[[*texts, "line"]], frame[list(numbers)].to_numpy()), skipped
+
+        skipped = len(self.layout.preamble)
+        for found, passed_over in ordered_map(parse, self._rows(), threads):
+            skipped += passed_over
+            yield found
+        if skipped:
+            log.info("%s: skipped %d title, comment or empty line(s).", self.name, skipped)
+
+    def _filled_cells(self, block: Block, texts: Wanted, places: range) -> Cells | None:
+        layout, width = self.layout, self.layout.width
+        if layout.separator == WHITESPACE or layout.decimal_comma or b'"' in block.data or not block.data.isascii():
+            return None
+        codes, separator = np.frombuffer(b"\n" + block.data + b"\0\0\0\0", np.uint8), ord(layout.separator)
+        is_mark = (codes == separator) | (codes == 10)
+        marks = np.flatnonzero(is_mark)  # cell k lies between marks k and k + 1
+        if len(marks) != block.lines * width + 1 or (codes[marks[::width]] != 10).any():
+            return None
+        # A row's first cell follows a line feed, so it is always kept.
+        is_gap = codes[:-4] == separator
+        is_gap &= ((codes[1:-3] == ord("N")) & (codes[2:-2] == ord("A")) & is_mark[3:-1]) | (
+            (codes[1:-3] == ord("n")) & (codes[2:-2] == ord("a")) & (codes[3:-1] == ord("n")) & is_mark[4:]
+        )
+        keep = ~is_gap[marks[:-1]].reshape(block.lines, width)
+        keep[:, : len(texts)] = True
+        kept = np.flatnonzero(keep)
+        text = codes[ranges(marks[kept], marks[kept + 1] - marks[kept])].tobytes()[1:].decode()
+        cells = pl.Series([text.replace(layout.separator, "\n")]).str.split("\n")[0]
+        rows, columns = np.divmod(kept, width)
+
+        firsts = cells.filter(columns == 0).str.strip_chars()
+        if (firsts.str.contains("^(#|$)") | (firsts == (layout.header or [""])[0])).any():
+            return None  # a comment, an empty row or a repeated header
+        wanted = (columns >= places.start) & (columns < places.stop)
+        filled = cells.filter(wanted)
+        values = filled.cast(pl.Float64, strict=False)
+        if not filled.filter(values.is_null()).str.to_lowercase().is_in(MISSING).all():
+            return None
+        labels = {name: cells.filter(columns == place) for name, (place, _) in texts.items()}
+        frame = self._convert(pl.DataFrame({**labels, "line": block.first_line + np.arange(block.lines)}), texts)
+        known = ~np.isnan(numbers := values.to_numpy())
+        return Cells(frame, rows[wanted][known], columns[wanted][known] - places.start, numbers[known])
+
+
+def cells_of(labels: pl.DataFrame, values: Floats) -> Cells:
+    rows, columns = np.nonzero(~np.isnan(values))
+    return Cells(labels, rows, columns, values[rows, columns])
