@@ -31,10 +31,16 @@ class TableReader:
     """Opens a table and finds its layout. The rows can be read once, so pipes work too."""
 
     def __init__(
-        self, source: Source, *, block_bytes: int = BLOCK_BYTES, is_header: Callable[[list[str]], bool] | None = None
+        self,
+        source: Source,
+        *,
+        block_bytes: int = BLOCK_BYTES,
+        is_header: Callable[[list[str]], bool] | None = None,
+        blocks: Iterator[Block] | None = None,
     ) -> None:
+        """``blocks`` is the source's text, for a caller that has already begun to read it."""
         self.name = describe(source)
-        blocks = line_blocks(source, block_bytes)
+        blocks = blocks or line_blocks(source, block_bytes)
         head: list[Block] = []
         for block in blocks:
             head.append(block)
@@ -191,6 +197,17 @@ class TableReader:
                 lines[row],
             )
         return values.cast(_DTYPES[kind])
+
+
+def refuse_rows(rows: pl.DataFrame, source: str, *checks: tuple[pl.Expr, str]) -> None:
+    """Stop at the first row that is wrong by one of the checks, or whose missing cells leave it undecided."""
+    lines = rows.select(
+        pl.col("line").filter(wrong.fill_null(True)).first().alias(str(place))
+        for place, (wrong, _) in enumerate(checks)
+    ).row(0)
+    if failed := [(line, place) for place, line in enumerate(lines) if line is not None]:
+        line, place = min(failed)
+        raise DataError(checks[place][1], source, line)
 
 
 def _is_regular(data: bytes, separator: bytes, width: int, lines: int) -> bool:

@@ -1,0 +1,94 @@
+"""The lines of a GFF3 or GTF file, with the few attributes that tie them together."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from cpgkit.errors import DataError
+from cpgkit.io.coordinates import MAX_COORDINATE
+from cpgkit.io.reader import refuse_rows
+from cpgkit.io.text import Block
+
+_COLUMNS = ("chrom", "source", "type", "start", "end", "score", "strand", "phase", "attributes")
+
+
+def read_rows(blocks: Iterable[Block], source: str) -> pl.DataFrame:
+    """``type`` (lower case), the place, ``phase``, ``id``, ``parent``, ``gene``, ``partial`` and ``line``."""
+    rows = pl.concat([_parse(block, source) for block in _before_sequences(blocks)])
+    if not rows.height:
+        raise DataError("the annotation has no features. Check the step that made it.", source)
+    return rows
+
+
+def _before_sequences(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if b">" in block.data and (end := (b"\n" + block.data).find(b"\n>")) >= 0:
+            yield block._replace(data=block.data[:end])
+            return
+        yield block
+
+
+def _parse(block: Block, source: str) -> pl.DataFrame:
+    cells = pl.read_csv(
+        "\t".join(_COLUMNS).encode() + b"\n" + block.data,
+        separator="\t",
+        infer_schema=False,
+        quote_char=None,
+        truncate_ragged_lines=True,
+        encoding="utf8-lossy",
+    ).with_row_index("line", block.first_line)
+    first = pl.col("chrom").fill_null("").str.strip_chars()
+    remark = first.str.starts_with("#") | (
+        pl.col("type").is_null() & ((first == "") | first.str.contains("^(track|browser) "))
+    )
+    number = pl.col("start", "end").str.strip_chars().cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+    cells = cells.filter(~remark).with_columns(first, number)
+    refuse_rows(
+        cells,
+        source,
+        (
+            pl.col("phase").is_null(),
+            "a GFF or GTF line has nine tab-separated columns. Mend the line or, if the file was cut off, fetch it again.",
+        ),
+        (
+            ~((pl.col("start") >= 1) & (pl.col("start") <= pl.col("end")) & (pl.col("end") <= MAX_COORDINATE)),
+            f"start and end must be whole numbers, with 1 <= start <= end <= {MAX_COORDINATE:,}. Mend the line.",
+        ),
+    )
+    kind = pl.col("type").str.strip_chars().str.to_lowercase()
+    cells = cells.with_columns(kind, **_attributes(block.data))
+    # GTF has no ids or parents as such, and some gene finders write a bare id.
+    is_gene, is_transcript = pl.col("type") == "gene", pl.col("type").is_in(["transcript", "mrna"])
+    return cells.select(
+        "line",
+        "type",
+        "chrom",
+        "end",
+        "gene",
+        "partial",
+        start=pl.col("start") - 1,
+        strand=pl.when(pl.col("strand").str.starts_with("-")).then(pl.lit("-")).otherwise(pl.lit("+")),
+        phase=pl.col("phase").cast(pl.Int8, strict=False),
+        id=pl.coalesce("id", pl.when(is_gene).then("gene").when(is_transcript).then("transcript_id"), "bare"),
+        parent=pl.coalesce("parent", pl.when(~is_gene & ~is_transcript).then("transcript_id")),
+    )
+
+
+def _attributes(data: bytes) -> dict[str, pl.Expr]:
+    text = pl.col("attributes")
+
+    def found(pattern: str, *hints: bytes) -> pl.Expr:
+        if not any(hint in data for hint in hints):  # a pattern costs much more than this look
+            return pl.lit(None, pl.String)
+        return text.str.extract(pattern).str.strip_chars()
+
+    partial = r"(?:start|end)_range=|cds_(?:start|end)_NF|partial=true"
+    marked = any(hint in data for hint in (b"_range=", b"_NF", b"partial=true"))
+    return {
+        "id": found(r'(?:^|[;" ])(?:ID|Id|id)=([^;"]+)', b"D=", b"d="),
+        "parent": found(r'(?:^|[;" ])(?:[Pp]arent|PARENT)=([^;"]+)', b"arent=", b"PARENT="),
+        "transcript_id": found(r'(?:^|[;" ])transcript_?[iI]d +"*([^;"]+)', b"transcript_id ", b"transcriptId "),
+        "gene": found(r'(?:^|[;" ])gene(?:_id|ID)[ =]+"*([^;"]+)', b"gene_id", b"geneID"),
+        "bare": text.str.extract(r"^([^=; .][^=; ]*);?$"),
+        "partial": text.str.extract_all(partial).list.join(" ") if marked else pl.lit(""),
+    }
