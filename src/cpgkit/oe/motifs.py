@@ -1,0 +1,52 @@
+"""The motifs that can be counted, and how a table's header names their ratios."""
+
+import re
+from typing import NamedTuple
+
+from cpgkit.errors import UsageError
+
+BASES_OF = {
+    **{base: base for base in "ACGT"},
+    **{"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"},
+    **{"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": "ACGT"},
+}
+MAX_MOTIF_LENGTH = 12
+
+
+class Motif(NamedTuple):
+    letters: str
+
+    @property
+    def name(self) -> str:
+        return "p".join(self.letters) if len(self.letters) == 2 else self.letters
+
+    @property
+    def is_plain_pair(self) -> bool:
+        return len(self.letters) == 2 and set(self.letters) <= set("ACGT")
+
+
+def parse_motif(text: str) -> Motif:
+    letters = text.upper().replace("P", "").replace("U", "T")
+    if not 2 <= len(letters) <= MAX_MOTIF_LENGTH or not set(letters) <= BASES_OF.keys():
+        raise UsageError(
+            f"{text!r} is not a context. Give 2 to {MAX_MOTIF_LENGTH} bases or IUPAC codes, such as CpG, CpA or CHG."
+        )
+    return Motif(letters)
+
+
+class RatioLabel(NamedTuple):
+    """A column's name, such as ``CpG_oe`` or ``CpA_oe_formula3_shuffled``."""
+
+    context: str
+    formula: int = 1
+    shuffled: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.context}_oe" + f"_formula{self.formula}" * (self.formula != 1) + "_shuffled" * self.shuffled
+
+
+def parse_label(name: str) -> RatioLabel | None:
+    code = f"[{''.join(BASES_OF)}]"
+    # Pairs need their p, so that other people's columns, such as CG_OE beside GC_OE, are not taken for ours.
+    found = re.fullmatch(rf"({code}p{code}|{code}{{3,12}})_oe(?:_formula([1-4]))?(_shuffled)?", name, re.IGNORECASE)
+    return RatioLabel(parse_motif(found[1]).name, int(found[2] or 1), bool(found[3])) if found else None

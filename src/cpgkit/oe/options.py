@@ -1,0 +1,90 @@
+"""The options of cpgoe, kde and calibrate, with their defaults and limits."""
+
+from dataclasses import dataclass
+
+from cpgkit.errors import UsageError, require_choice, require_range
+from cpgkit.oe.motifs import Motif, parse_motif
+
+FORMULAS = (1, 2, 3, 4)
+#: The formulas that give 1 on random DNA, which the cut-off assumes.
+UNIT_FORMULAS = (1, 2)
+PAPER_CUTOFF = 0.75
+MAX_CONTEXTS = 16
+MAX_WINDOW = 10_000_000
+MAX_WINDOW_OVERLAP = 100
+MAX_RESAMPLES = 100_000
+
+
+@dataclass(frozen=True)
+class CpgoeOptions:
+    contexts: tuple[str, ...] = ("CpG",)
+    formula: int = 1
+    min_length: int = 200
+    detailed: bool = False
+    shuffle: bool = False
+    seed: int = 1
+    feature: str | None = None  # with an annotation: cds if it has any, else its transcripts or regions
+    all_isoforms: bool = False
+    promoter_length: int = 1000
+    repeats: bool = False
+    window: int | None = None
+    step: int | None = None  # the window's width, unless given
+
+    def __post_init__(self) -> None:
+        require_range("the number of contexts", len(self.motifs), 1, MAX_CONTEXTS)
+        require_choice("--algorithm", self.formula, FORMULAS)
+        require_range("--min-length", self.min_length, 0, 10**12)
+        require_range("--seed", self.seed, 0)
+        require_range("--promoter-length", self.promoter_length, 1, MAX_WINDOW)
+        if any(len(motif.letters) > 2 for motif in self.motifs) and self.formula not in UNIT_FORMULAS:
+            raise UsageError("formulas 3 and 4 are defined for pairs of bases only. Use formula 1 or 2.")
+        if self.shuffle and not all(motif.is_plain_pair for motif in self.motifs):
+            raise UsageError("--shuffle works for pairs of plain bases, such as CpG. Leave out the other motifs.")
+        self._check_windows()
+
+    def _check_windows(self) -> None:
+        if self.window is None:
+            if self.step is not None:
+                raise UsageError("--step needs --window.")
+            return
+        require_range("--window", self.window, 10, MAX_WINDOW)
+        if self.window < self.min_length:
+            raise UsageError(f"--window is below --min-length ({self.min_length}), so no window would count. Lower it.")
+        if self.step is not None:
+            require_range("--step", self.step, -(-self.window // MAX_WINDOW_OVERLAP), self.window)
+        if len(self.motifs) > 1 or self.detailed or self.shuffle or self.repeats:
+            raise UsageError(
+                "a bedGraph holds one value a window. Give one context, without --detailed, --shuffle or --repeats."
+            )
+
+    @property
+    def motifs(self) -> list[Motif]:
+        given = [self.contexts] if isinstance(self.contexts, str) else self.contexts
+        return list(dict.fromkeys(parse_motif(text) for entry in given for text in entry.replace(",", " ").split()))
+
+
+@dataclass(frozen=True)
+class KdeOptions:
+    column: str | None = None
+    frac_outl: float = 0.01
+    min_dist: float = 0.2
+    mode_mass: float = 0.01
+    band_width: float = 1.06
+    cutoff: float = PAPER_CUTOFF
+    bootstrap: bool = False
+    bootstrap_reps: int = 1500
+    conf_level: float = 0.95
+    mode_counts: bool = False
+    classes: bool = False
+    no_warning_few_seqs: bool = False
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        require_range("--frac-outl", self.frac_outl, 0, 1)
+        require_range("--min-dist", self.min_dist, 0)
+        require_range("--mode-mass", self.mode_mass, 0, 1)
+        require_range("--band-width", self.band_width, 0.1, 10)
+        require_range("--cutoff", self.cutoff, 0, 10)
+        require_range("--bootstrap-reps", self.bootstrap_reps, 1, MAX_RESAMPLES)
+        require_range("--conf-level", self.conf_level, 0.5, 0.999)
+        require_range("--seed", self.seed, 0)
