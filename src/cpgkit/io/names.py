@@ -26,6 +26,10 @@ def sample_names(paths: Sequence[str | os.PathLike[str]], given: Sequence[str] |
     return distinct_names(raw)
 
 
+def has_data_extension(text: str) -> bool:
+    return _EXTENSIONS.search(text) is not None
+
+
 def distinct_names(raw: Sequence[str]) -> list[str]:
     names = [_CONTROLS.sub(" ", name).strip() for name in raw]
     if not all(names):

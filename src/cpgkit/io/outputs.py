@@ -34,6 +34,12 @@ class Outputs:
     def __getitem__(self, path: Destination) -> IO[bytes]:
         return self._streams[os.fspath(path)]
 
+    def withdraw(self, path: Destination) -> None:
+        """Drop an output that turned out not to be needed."""
+        self._streams.pop(os.fspath(path)).close()
+        if draft := self._drafts.pop(os.fspath(path), None):
+            draft.unlink()
+
     def __enter__(self) -> Self:
         self._refuse_clashes()
         try:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import IO, Any, TypeVar
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
 from cpgkit.plots.lettering import font_families
@@ -51,20 +52,38 @@ def save_figure(figure: Figure, stream: IO[bytes], figure_format: str) -> None:
     figure.savefig(stream, format=figure_format, dpi=PNG_DPI, metadata=undated)
 
 
+def reusable_axes(figure: FigureBase, boxes: Sequence[tuple[float, float, float, float]]) -> list[Axes]:
+    """Empty axes in these boxes. Making axes is half of a page's cost, so the last page's are wiped and used again."""
+    for text in list(figure.texts):
+        text.remove()
+    for axes in figure.axes:
+        for artist in (*axes.lines, *axes.patches, *axes.texts):
+            artist.remove()
+    if not figure.axes:
+        for box in boxes:
+            axes = figure.add_axes(box, autoscale_on=False)
+            axes.locator_params(nbins=round(4 + 6 * box[2]), steps=[1, 2, 5, 10])
+            axes.xaxis.set_label_coords(0.5, -0.085 / box[3] * (1.15 if len(boxes) > 1 else 1))
+    return figure.axes
+
+
 def save_panels(
     items: Sequence[Item],
     draw: Callable[[FigureBase, Item], None],
     height: float,
     stream: IO[bytes],
     figure_format: str,
+    *,
+    reuse: bool = False,
 ) -> None:
-    """A panel for each sample: the pages of a PDF, or a stack in a PNG."""
+    """A panel for each sample: the pages of a PDF, or a stack in a PNG. ``reuse`` goes with ``reusable_axes``."""
     if figure_format == "pdf":
         from matplotlib.backends.backend_pdf import PdfPages
 
         with PdfPages(stream, metadata={"CreationDate": None}) as pages:
+            figure = Figure((PAGE_WIDTH, height))
             for item in items:
-                figure = Figure((PAGE_WIDTH, height))
+                figure = figure if reuse else Figure((PAGE_WIDTH, height))
                 draw(figure, item)
                 pages.savefig(figure)
         return

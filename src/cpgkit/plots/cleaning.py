@@ -1,0 +1,40 @@
+"""Each sample before and after zeros and outliers are removed, after Fig. 2 of Bulla et al. (2018)."""
+
+from collections.abc import Sequence
+from typing import IO
+
+from matplotlib.figure import FigureBase
+
+from cpgkit.oe.cleaning import quantiles
+from cpgkit.oe.kde import Analysis
+from cpgkit.oe.options import KdeOptions
+from cpgkit.plots.histogram import draw_histogram
+from cpgkit.plots.lettering import legible
+from cpgkit.plots.style import BLUE, GREY, RED, reusable_axes, save_panels
+
+
+def save(results: Sequence[Analysis], _: KdeOptions, stream: IO[bytes], figure_format: str) -> None:
+    save_panels(results, _draw, 2.6, stream, figure_format, reuse=True)
+
+
+def _draw(figure: FigureBase, result: Analysis) -> None:
+    cleaning = result.cleaning
+    panels = reusable_axes(figure, [(0.085 + 0.32 * place, 0.17, 0.255, 0.58) for place in range(3)])
+    stages = {"a  All values": cleaning.raw, "b  Without zeros": cleaning.nonzero, "c  Cleaned": cleaning.clean}
+    for axes, (title, values) in zip(panels, stages.items(), strict=True):
+        top = 1.05 * draw_histogram(axes, values, as_density=False)
+        low, high = values[0], values[-1]
+        if axes is not panels[0]:
+            axes.plot([*quantiles(values, [0.5, 0.5])], [0, top], color=BLUE)
+            for factor in cleaning.fences if axes is panels[1] else [cleaning.factor]:
+                chosen = factor == cleaning.factor
+                for fence in (fence for fence in cleaning.fences[factor] if fence >= 0):
+                    axes.plot([fence, fence], [0, top], color=RED, linestyle="-" if chosen else ":", linewidth=1)
+                    low, high = min(low, fence), max(high, fence)
+        margin = 0.04 * (high - low)
+        axes.set(xlim=(low - margin, high + margin), ylim=(0, top), xlabel=legible(result.sample.axis, 30))
+        axes.set_title(f"{title} (n = {len(values):,})", fontsize=8, y=1)
+    panels[0].set_ylabel("Sequences")
+    figure.text(0.085, 0.925, legible(result.name), fontsize=9)
+    key = f"Blue: median. Red: outlier thresholds, solid where applied (quartiles \u00b1 {cleaning.factor} IQR)."
+    figure.text(0.085, 0.86, key, color=GREY, fontsize=7)

@@ -1,0 +1,72 @@
+"""Each sample's density, modes and call, after Fig. 3 of Bulla et al. (2018)."""
+
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+from typing import IO
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+
+from cpgkit.oe.call import MINOR_MASS
+from cpgkit.oe.kde import Analysis
+from cpgkit.oe.options import KdeOptions
+from cpgkit.plots.histogram import draw_histogram
+from cpgkit.plots.lettering import legible
+from cpgkit.plots.style import BLUE, GREEN, GREY, ORANGE, RED, reusable_axes, save_panels
+
+_MOST_LABELLED_PEAKS = 6
+_THINNING = 4  # of the grid, which is finer than a page can show
+
+
+def save(results: Sequence[Analysis], options: KdeOptions, stream: IO[bytes], figure_format: str) -> None:
+    save_panels(results, partial(_draw, options=options), 3.4, stream, figure_format, reuse=True)
+
+
+def _draw(figure: FigureBase, result: Analysis, options: KdeOptions) -> None:
+    (axes,) = reusable_axes(figure, [(0.085, 0.13, 0.68, 0.68)])
+    curve, control = result.curve, result.control
+    top = 1.12 * max(draw_histogram(axes, result.cleaning.clean, as_density=True), curve.density.max())
+    low, high = curve.grid[0], curve.grid[-1]
+    key: dict[str, Line2D | Patch] = {}
+    (key["Density"],) = axes.plot(curve.grid[::_THINNING], curve.density[::_THINNING], color=RED, linewidth=1.4)
+    if control:
+        # A tall control may run off the top rather than flatten the data.
+        top = float(np.clip(1.05 * control.density.max(), top, 2.5 * top))
+        low, high = min(low, control.grid[0]), max(high, control.grid[-1])
+        (key["Shuffled control"],) = axes.fill(control.grid, control.density, color=GREEN, alpha=0.25, lw=0, zorder=0)
+    if result.call.call and low < options.cutoff < high:
+        (key[f"Cut-off ({options.cutoff:g})"],) = axes.plot([options.cutoff] * 2, [0, top], ":", color=GREY, lw=0.9)
+    _draw_modes(axes, result, options, top, key)
+    axes.set(xlim=(max(low, 0), high), ylim=(0, top), xlabel=legible(result.sample.axis), ylabel="Density")
+    axes.legend(key.values(), key, loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=7)
+
+    call, count = result.call, len(result.cleaning.clean)
+    figure.text(0.085, 0.94, f"{legible(result.name)}: {call.call or 'no call'} (n = {count:,})", fontsize=10)
+    reason = textwrap.fill(f"{call.reason[0].upper()}{call.reason[1:]}.", 115)
+    figure.text(0.085, 0.915, reason, color=GREY, fontsize=7.5, va="top")
+
+
+def _draw_modes(axes: Axes, result: Analysis, options: KdeOptions, top: float, key: dict[str, Line2D | Patch]) -> None:
+    peaks = result.peaks
+    gaps = np.pad(peaks.too_close(options.min_dist), 1)
+    for peak, (position, mass) in enumerate(zip(peaks.positions, peaks.masses, strict=True)):
+        close, minor = gaps[peak] or gaps[peak + 1], mass < MINOR_MASS
+        colour = ORANGE if close else BLUE
+        name = ("Close mode" if close else "Mode") + f" (under {MINOR_MASS:.0%})" * bool(minor)
+        (key[name],) = axes.plot([position] * 2, [0, top], "--" if minor else "-", color=colour)
+        if len(peaks.positions) <= _MOST_LABELLED_PEAKS and peak in result.peak_of_mode:
+            share = result.modes.masses[np.searchsorted(result.peak_of_mode, peak)]
+            axes.text(
+                position, 1.01 * top, f"{position:.3g} ({share:.0%})", color=colour, ha="center", va="bottom", size=7
+            )
+        if result.bootstrap and not result.bootstrap.warning:
+            left, right = result.bootstrap.intervals[peak]
+            band = Rectangle((left, 0), right - left, top, color=colour, alpha=0.25, linewidth=0)
+            key.setdefault(f"{100 * options.conf_level:g}% interval", band)
+            axes.add_artist(band)
+    for valley in peaks.valleys[:-1]:
+        (key["Valley"],) = axes.plot([valley] * 2, [0, top], color="black", linewidth=0.5)
