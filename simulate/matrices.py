@@ -14,15 +14,20 @@ METHYLATED, UNMETHYLATED = (12, 2), (1, 15)  # the Beta distributions of the row
 CPG_RATES = np.array([[0.05, 0.06], [0.008, 0.03]])  # by (methylated, downstream)
 
 
-def simulate_matrix(seed, rows=5000, flank=100, changed=0.0, extra_depth=10, cpg_scale=1.0):
+def simulate_matrix(seed, rows=5000, flank=100, changed=0.0, extra_depth=10, cpg_scale=1.0, own_levels=False):
     """A matrix and its true step. In a ``changed`` share of the methylated rows, the upstream side is unmethylated.
 
-    Each site has 3 + Poisson(extra_depth) reads.
+    Each site has 3 + Poisson(extra_depth) reads. With ``own_levels``, a row's sides share only their state.
     """
     random = np.random.default_rng(seed)
     methylated = random.random(rows) < METHYLATED_SHARE
-    after = np.where(methylated, random.beta(*METHYLATED, rows), random.beta(*UNMETHYLATED, rows))
-    before = np.where(methylated & (random.random(rows) < changed), random.beta(*UNMETHYLATED, rows), after)
+
+    def draw_levels():
+        return np.where(methylated, random.beta(*METHYLATED, rows), random.beta(*UNMETHYLATED, rows))
+
+    after = draw_levels()
+    before = draw_levels() if own_levels else after
+    before = np.where(methylated & (random.random(rows) < changed), random.beta(*UNMETHYLATED, rows), before)
     rates = (CPG_RATES * cpg_scale)[methylated.astype(int)]
     found = []
     for start in range(0, rows, 5000):

@@ -94,6 +94,9 @@ def write_deeptools(
 def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
     samples, groups = header["sample_labels"], header["group_labels"]
     column_edges, row_edges = header["sample_boundaries"], header["group_boundaries"]
+    for edges in (column_edges, row_edges):
+        if edges != sorted(edges) or edges[0] != 0:
+            raise ValueError(edges)
     require_size(row_edges[-1], column_edges[-1])
     if header.get("missing data as zero"):
         raise DataError(

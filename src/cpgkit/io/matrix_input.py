@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -78,6 +79,7 @@ def _read_deeptools(
     bed = len(deeptools.BED_COLUMNS)
     header = "\t".join([*deeptools.BED_COLUMNS, *(f"bin{column + 1}" for column in range(width))])
     table = SparseReader(source, blocks=chain([first._replace(data=f"{header}\n".encode() + rest)], blocks))
+    table.layout = replace(table.layout, decimal_comma=False)  # its commas part the exons of spliced regions
     if table.layout.width != bed + width:
         raise DataError(
             f"the header promises {width} values in a row, but the rows have {table.layout.width - bed}. "

@@ -32,12 +32,17 @@ class SparseReader(TableReader):
         """The numbers in the columns at ``places``. ``labels`` names the table's first columns."""
         texts: Wanted = {name: (place, str) for place, name in enumerate(labels)}
         numbers: Wanted = {str(place): (place, float) for place in places}
+        wanted = {**texts, **numbers}
+        header = self.layout.header and f"\n{self.layout.separator.join(self.layout.header)}\n".encode()
 
         def parse(block: Block) -> tuple[Cells, int]:
-            if found := self._filled_cells(block, texts, places):
+            if header and header in b"\n" + block.data:  # joined files repeat it, and its names may pass for values
+                frame = self._convert(self._split_by_line(block, wanted), wanted)
+            elif found := self._filled_cells(block, texts, places):
                 return found, 0
-            frame, skipped = self._parse(block, {**texts, **numbers})
-            return cells_of(frame[[*texts, "line"]], frame[list(numbers)].to_numpy()), skipped
+            else:
+                frame, _ = self._parse(block, wanted)
+            return cells_of(frame[[*texts, "line"]], frame[list(numbers)].to_numpy()), block.lines - frame.height
 
         skipped = len(self.layout.preamble)
         for found, passed_over in ordered_map(parse, self._rows(), threads):
@@ -67,9 +72,8 @@ class SparseReader(TableReader):
         cells = pl.Series([text.replace(layout.separator, "\n")]).str.split("\n")[0]
         rows, columns = np.divmod(kept, width)
 
-        firsts = cells.filter(columns == 0).str.strip_chars()
-        if (firsts.str.contains("^(#|$)") | (firsts == (layout.header or [""])[0])).any():
-            return None  # a comment, an empty row or a repeated header
+        if cells.filter(columns == 0).str.contains(r"^\s*(#|$)").any():
+            return None  # perhaps a comment or an empty row
         wanted = (columns >= places.start) & (columns < places.stop)
         filled = cells.filter(wanted)
         values = filled.cast(pl.Float64, strict=False)
