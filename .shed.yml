@@ -1,0 +1,26 @@
+# The owner and the two URLs are placeholders, and stand only here. See docs/publishing.rst.
+owner: cpgkit
+homepage_url: https://example.org/cpgkit
+remote_repository_url: https://example.org/cpgkit
+
+name: cpgkit
+type: unrestricted
+description: Predict, compare and model DNA methylation
+long_description: |
+  Predicts a species' type of DNA methylation from CpG observed/expected ratios (CpGoe, KDEanalysis),
+  compares methylation across boundaries free of Simpson's paradox (COMPARE), and models noise to find
+  differentially methylated positions (gofReport).
+categories:
+  - Epigenetics
+  - Sequence Analysis
+
+# One flat repository of real files: Pulsar stages only what lies at or below a wrapper's folder.
+include:
+  - LICENSE
+  - README.rst
+  - {source: "tools/*.xml", strip_components: 1}
+  - "scripts/*.py"
+  - {source: "src/cpgkit/**/*.py", strip_components: 1, destination: "scripts/"}
+  - "test-data/**"
+  - "tool-data/*.loc.sample"
+  - {source: "tool-data/tool_data_table_conf.xml.sample", strip_components: 1}

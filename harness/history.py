@@ -1,0 +1,94 @@
+"""What a user does in a Galaxy history: add data, run tools and workflows, and read the results."""
+
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from bioblend.galaxy import GalaxyInstance
+
+from harness.account import Account
+from harness.processes import RUN_LIMIT
+
+#: A dataset or a collection, as Galaxy's API refers to one.
+Item: TypeAlias = dict[str, str]
+
+_ENDED = {"ok", "error", "failed", "deleted", "paused", "skipped"}
+
+
+class JobFailed(Exception):
+    """Holds the job's standard error."""
+
+
+class History:
+    def __init__(self, account: Account, name: str) -> None:
+        self.galaxy = GalaxyInstance(account.url, account.key)
+        self.id = self.galaxy.histories.create_history(name)["id"]
+
+    def upload(self, path: Path) -> Item:
+        """Send a file as a browser does, and let Galaxy find its datatype."""
+        [dataset] = self.galaxy.tools.upload_file(str(path), self.id)["outputs"]
+        self._wait_for_uploads()
+        return {"src": "hda", "id": dataset["id"]}
+
+    def link(self, path: Path, datatype: str) -> Item:
+        """Add a file of the server's machine without copying it."""
+        return self.link_all([(path.name, path)], datatype)[0]
+
+    def link_all(self, files: list[tuple[str, Path]], datatype: str) -> list[Item]:
+        elements = [
+            {"src": "path", "path": str(path.resolve()), "name": name, "ext": datatype, "link_data_only": True}
+            for name, path in files
+        ]
+        request = {"history_id": self.id, "targets": [{"destination": {"type": "hdas"}, "elements": elements}]}
+        datasets = self.galaxy.make_post_request(f"{self.galaxy.url}/tools/fetch", request)["outputs"]
+        self._wait_for_uploads()
+        return [{"src": "hda", "id": dataset["id"]} for dataset in datasets]
+
+    def collect(self, datasets: Mapping[str, Item]) -> Item:
+        """A list collection, with these identifiers."""
+        elements = [{"name": name, **dataset} for name, dataset in datasets.items()]
+        description = {"name": "samples", "collection_type": "list", "element_identifiers": elements}
+        return {"src": "hdca", "id": self.galaxy.histories.create_dataset_collection(self.id, description)["id"]}
+
+    def run(self, tool: str, inputs: Mapping[str, Any]) -> dict[str, Item]:
+        """Run a tool to its end. Its outputs come by name; those of a run over a collection are collections."""
+        started = self.galaxy.tools.run_tool(self.id, tool, dict(inputs))
+        for job in started["jobs"]:
+            self._wait_for_job(job["id"])
+        datasets = {item["output_name"]: {"src": "hda", "id": item["id"]} for item in started["outputs"]}
+        collections = started["output_collections"] + started["implicit_collections"]
+        return datasets | {item["output_name"]: {"src": "hdca", "id": item["id"]} for item in collections}
+
+    def invoke(self, workflow: Path, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """Import a workflow and run it to its end. Returns the invocation, whose ``outputs`` come by label."""
+        imported = self.galaxy.workflows.import_workflow_dict({"yaml_content": workflow.read_text()})
+        started = self.galaxy.workflows.invoke_workflow(
+            imported["id"], dict(inputs), history_id=self.id, inputs_by="name"
+        )
+        invocations = self.galaxy.invocations
+        _wait(lambda: invocations.show_invocation(started["id"])["state"] not in ("new", "ready"), pause=1)
+        for job in self.galaxy.jobs.get_jobs(invocation_id=started["id"], limit=10_000):
+            self._wait_for_job(job["id"])
+        return invocations.show_invocation(started["id"])
+
+    def content(self, dataset: Item) -> bytes:
+        return self.galaxy.datasets.download_dataset(dataset["id"])
+
+    def _wait_for_uploads(self) -> None:
+        for job in self.galaxy.jobs.get_jobs(history_id=self.id, limit=1):
+            self._wait_for_job(job["id"])
+
+    def _wait_for_job(self, job: str) -> None:
+        _wait(lambda: self.galaxy.jobs.get_state(job) in _ENDED, pause=0.1)
+        details = self.galaxy.jobs.show_job(job, full_details=True)
+        if details["state"] != "ok":
+            raise JobFailed(f"{details['tool_id']} is in state {details['state']}: {details['stderr']}")
+
+
+def _wait(done: Callable[[], bool], pause: float) -> None:
+    deadline = time.monotonic() + RUN_LIMIT
+    while not done():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Galaxy did not finish in {RUN_LIMIT} s.")
+        time.sleep(pause)

@@ -1,0 +1,36 @@
+"""Run wrappers' and workflows' own tests on a Galaxy that the harness has started."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from harness.account import Account
+from harness.processes import run
+
+TEST_LIMIT = 300  # seconds; a test would wait for ever on a dead worker
+
+
+def planemo_test(galaxy: Account, paths: Sequence[Path], folder: Path) -> list[dict[str, Any]]:
+    """Each test's result, as planemo reports it."""
+    report = folder / f"{paths[0].stem}.json"
+    engine = ["--engine", "external_galaxy", "--galaxy_url", galaxy.url, "--no_shed_install"]
+    keys = ["--galaxy_admin_key", galaxy.key, "--galaxy_user_key", galaxy.key]
+    reports = ["--test_output_json", report, "--test_output", report.with_suffix(".html")]
+    report.unlink(missing_ok=True)
+    finished = run("planemo", "test", *engine, *keys, *reports, "--test_timeout", TEST_LIMIT, *paths, folder=folder)
+    if not report.exists():
+        raise RuntimeError(f"planemo wrote no report:\n{finished.stdout}")
+    return json.loads(report.read_text())["tests"]
+
+
+def problems(results: Sequence[dict[str, Any]]) -> list[str]:
+    """What went wrong, a paragraph for each failed test."""
+    found = []
+    for result in results:
+        data = result["data"]
+        if data["status"] != "success":
+            job, outputs = data.get("job") or {}, data.get("output_problems") or []
+            causes = [data.get("execution_problem"), *outputs, job.get("stderr")]
+            found.append("\n".join([result["id"], *(str(cause)[:1500] for cause in causes if cause)]))
+    return found

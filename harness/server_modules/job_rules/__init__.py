@@ -1,0 +1,1 @@
+"""Galaxy imports this package's modules to choose where a job runs."""

@@ -1,0 +1,18 @@
+# Written by `make lock` from tools/macros.xml.
+name: cpgkit
+channels:
+  - conda-forge
+  - bioconda
+dependencies:
+  - python=3.11
+  - matplotlib-base=3.11.2
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - polars=1.44.2
+  - pybigtools=0.2.5
+  - pysam=0.24.1
+  - python-isal=1.8.0
+  - scipy=1.17.1
+  - tqdm=4.70.1
+  - xopen=2.1.0
+  - font-ttf-noto-cjk=2.004
