@@ -4,20 +4,33 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 
-from cpgkit.arrays import Floats
 from cpgkit.errors import DataError, UsageError, blaming, examples
+from cpgkit.io.annotation import read_annotation
 from cpgkit.io.divergences import read_sites
 from cpgkit.io.models import read_models
 from cpgkit.io.names import sample_names
+from cpgkit.io.outputs import Destination, Outputs
+from cpgkit.io.sequence_names import require_shared
 from cpgkit.io.text import Source, describe
 from cpgkit.io.writer import to_pandas
 from cpgkit.roc import Roc, roc_curve
+from cpgkit.signal.groups import (
+    CONTROL,
+    TREATMENT,
+    UNGROUPED,
+    Member,
+    cutpoint_table,
+    divergences_of,
+    potential_table,
+    summary_table,
+)
 from cpgkit.signal.options import DmpOptions
-from cpgkit.signal.positions import HYPER, HYPO, NoiseModel, Screening, count_in_genes, screen
+from cpgkit.signal.positions import NoiseModel, Screening, count_in_genes, screen
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +39,6 @@ log = logging.getLogger(__name__)
 
 Sources: TypeAlias = Source | Sequence[Source]
 
-CONTROL, TREATMENT, UNGROUPED = "control", "treatment", "sample"
 WEAK_AREA = 0.6
 
 
@@ -56,12 +68,17 @@ class DmpResult:
     def genes(self) -> "pd.DataFrame | None":
         return to_pandas(self.tables["genes"]) if "genes" in self.tables else None
 
-    def save_figure(self, stream: IO[bytes], figure_format: str = "pdf") -> None:
+    def save_figure(self, path: Destination) -> None:
+        """As PNG if the path ends in .png, and otherwise as PDF."""
+        with Outputs([path]) as outputs:
+            self.draw(outputs[path], "png" if Path(path).suffix.lower() == ".png" else "pdf")
+
+    def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.dmp import save_cutpoint
 
         if not self.roc:
             raise UsageError("there is no cut-point to draw. Give controls and treatments.")
-        controls, treatments = (_divergences(self.tables["potential_dmps"], group) for group in (CONTROL, TREATMENT))
+        controls, treatments = (divergences_of(self.tables["potential_dmps"], group) for group in (CONTROL, TREATMENT))
         save_cutpoint(self.roc, controls, treatments, self.divergence, stream, figure_format)
 
 
@@ -87,31 +104,25 @@ def dmp(
     names = sample_names(sources, names)
     noise = read_models(models, names, options)
     divergence = _shared_divergence(noise, models)
-    genes = None
-    if annotation is not None:
-        from cpgkit.io.annotation import read_annotation
-
-        genes = read_annotation(annotation).genes
+    genes = None if annotation is None else read_annotation(annotation).genes
 
     work = (_screen(source, model, options, threads) for source, model in zip(sources, noise, strict=True))
     screenings = list(progress(work, len(names)) if progress else work)
-    for name, model, screening in zip(names, noise, screenings, strict=True):
-        _log_screening(name, model, screening)
-    potential = pl.concat(
-        screening.potential.select(pl.lit(name).alias("sample"), pl.lit(group).alias("group"), pl.all())
-        for name, group, screening in zip(names, groups, screenings, strict=True)
-    )
+    members = list(map(Member, names, groups, noise, screenings))
+    if genes is not None:
+        sequences = sorted(set[str]().union(*(screening.sequences for screening in screenings)))
+        require_shared(sequences, "the divergence tables", genes["chrom"].unique(maintain_order=True), str(annotation))
+    for member in members:
+        _log_screening(member)
+
+    potential = potential_table(members)
     tables = {"potential_dmps": potential, "dmps": potential}
     roc = _find_cutpoint(potential, divergence) if CONTROL in groups else None
     if roc:
         tables["dmps"] = potential.filter(pl.col("divergence") > roc.cutpoint)
-        tables["cutpoint"] = _cutpoint_table(roc, potential, divergence)
-    tables["summary"] = _summary(names, groups, noise, screenings, tables["dmps"])
-    if annotation is not None and genes is not None:
-        from cpgkit.io.sequence_names import require_shared
-
-        sequences = set[str]().union(*(screening.sequences for screening in screenings))
-        require_shared(sorted(sequences), "the divergence tables", genes["chrom"].unique().sort(), describe(annotation))
+        tables["cutpoint"] = cutpoint_table(roc, potential, divergence)
+    tables["summary"] = summary_table(members, tables["dmps"])
+    if genes is not None:
         tables["genes"] = count_in_genes(tables["dmps"], genes, names)
     return DmpResult(tables, roc, divergence)
 
@@ -147,7 +158,8 @@ def _screen(source: Source, model: NoiseModel, options: DmpOptions, threads: int
         return screen(read_sites(source, model.column, threads), model, options)
 
 
-def _log_screening(name: str, model: NoiseModel, found: Screening) -> None:
+def _log_screening(member: Member) -> None:
+    name, _, model, found = member
     log.info(
         "%s: %s potential DMPs among %s sites, under %s; left out %s without a value and %s within the TV cut.",
         name,
@@ -162,12 +174,8 @@ def _log_screening(name: str, model: NoiseModel, found: Screening) -> None:
         log.warning("%s: %s. Check that the names match the files, and that the file is whole.", name, counts)
 
 
-def _divergences(positions: pl.DataFrame, group: str) -> Floats:
-    return positions["divergence"].filter(positions["group"] == group).to_numpy()
-
-
 def _find_cutpoint(potential: pl.DataFrame, divergence: str) -> Roc:
-    scores = {group: _divergences(potential, group) for group in (TREATMENT, CONTROL)}
+    scores = {group: divergences_of(potential, group) for group in (TREATMENT, CONTROL)}
     for group, values in scores.items():
         if not values.size:
             raise DataError(
@@ -180,38 +188,3 @@ def _find_cutpoint(potential: pl.DataFrame, divergence: str) -> Roc:
     if roc.area < WEAK_AREA:
         log.warning("The treatments hardly diverge more than the controls, so these DMPs may well be noise.")
     return roc
-
-
-def _cutpoint_table(roc: Roc, potential: pl.DataFrame, divergence: str) -> pl.DataFrame:
-    row = {
-        "divergence": divergence,
-        "cutpoint": roc.cutpoint,
-        "sensitivity": roc.sensitivity,
-        "specificity": roc.specificity,
-        "youden": roc.youden,
-        "auc": roc.area,
-        **{f"{group}_potential_dmps": (potential["group"] == group).sum() for group in (CONTROL, TREATMENT)},
-    }
-    return pl.DataFrame([row])
-
-
-def _summary(
-    names: Sequence[str],
-    groups: Sequence[str],
-    noise: Sequence[NoiseModel],
-    screenings: Sequence[Screening],
-    dmps: pl.DataFrame,
-) -> pl.DataFrame:
-    samples = pl.DataFrame(
-        {
-            "sample": names,
-            "group": groups,
-            "model": [model.name for model in noise],
-            "critical_value": [found.critical_value for found in screenings],
-            "sites": [found.sites for found in screenings],
-            "potential_dmps": [found.potential.height for found in screenings],
-        }
-    )
-    by_direction = {direction: (pl.col("direction") == direction).sum() for direction in (HYPER, HYPO)}
-    counts = dmps.group_by("sample").agg(dmps=pl.len(), **by_direction)
-    return samples.join(counts, on="sample", how="left", maintain_order="left").fill_null(0)

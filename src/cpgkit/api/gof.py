@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -14,8 +15,9 @@ from cpgkit.errors import DataError, UsageError
 from cpgkit.io.divergences import read_values
 from cpgkit.io.models import MODEL_COLUMNS, model_rows
 from cpgkit.io.names import sample_names
+from cpgkit.io.outputs import Destination, Outputs
 from cpgkit.io.text import Source
-from cpgkit.io.writer import from_rows, to_pandas
+from cpgkit.io.writer import from_rows, to_pandas, write_table
 from cpgkit.parallel import default_threads, ordered_map
 from cpgkit.signal.options import SIGNIFICANCE, GofOptions
 from cpgkit.signal.outline import Outline, outline_of
@@ -75,7 +77,17 @@ class GofResult:
             rows += model_rows(sample.name, sample.selection, n, sample.column, self.options)
         return from_rows(rows, MODEL_COLUMNS)
 
-    def save_figure(self, stream: IO[bytes], figure_format: str = "pdf") -> None:
+    def save_models(self, path: Destination) -> None:
+        """Write the table that ``dmp`` reads."""
+        with Outputs([path]) as outputs:
+            write_table(self.models_table(), outputs[path])
+
+    def save_figure(self, path: Destination) -> None:
+        """As PNG if the path ends in .png, and otherwise as PDF."""
+        with Outputs([path]) as outputs:
+            self.draw(outputs[path], "png" if Path(path).suffix.lower() == ".png" else "pdf")
+
+    def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.gof import Panel, save_fits
 
         panels = [
@@ -109,11 +121,11 @@ def gof(
     workers = min(threads, len(named))
     results = ordered_map(lambda name: _fit(name, named[name], options, threads // workers), named, workers)
     fitted = list(progress(results, len(named)) if progress else results)
-    hopeless = all(sample.failure for sample in fitted)
-    for sample in fitted[hopeless:]:
+    problems = [f"sample {sample.name!r}: {sample.failure}" for sample in fitted if sample.failure]
+    if len(problems) == len(fitted):
+        raise DataError(problems[0] if len(problems) == 1 else "\n  ".join(["every sample failed:", *problems]))
+    for sample in fitted:
         _log(sample, options)
-    if hopeless:
-        raise DataError(str(fitted[0].failure), f"sample {fitted[0].name}")
     return GofResult(fitted, options)
 
 
@@ -134,9 +146,9 @@ def _load(name: str, values: Values, options: GofOptions, threads: int) -> tuple
     try:
         numbers = np.asarray(values, np.float64)
     except (TypeError, ValueError) as error:
-        raise DataError(f"the values are not all numbers ({error}). Give one column.", f"sample {name}") from None
+        raise DataError(f"the values are not all numbers ({error}). Give one column.", f"sample {name!r}") from None
     if numbers.ndim != 1:
-        raise DataError(f"the values have {numbers.ndim} dimensions. Give one column.", f"sample {name}")
+        raise DataError(f"the values have {numbers.ndim} dimensions. Give one column.", f"sample {name!r}")
     return numbers, None if options.column is None else str(options.column)
 
 
@@ -155,7 +167,7 @@ def _fit(name: str, values: Values, options: GofOptions, threads: int) -> Fitted
 def _log(sample: FittedSample, options: GofOptions) -> None:
     name, best, alternative = sample.name, sample.selection.best, sample.selection.alternative
     if not sample.outline:
-        log.warning("%s: not fitted: %s", name, sample.failure)
+        log.warning("Left out sample %r: %s", name, sample.failure)
         return
     counts = f"{sample.outline.n:,} positive values; left out {sample.zeros:,} zero and {sample.missing:,} missing"
     log.info("%s: %s.", name, counts)

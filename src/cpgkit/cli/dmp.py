@@ -65,4 +65,4 @@ def run(arguments: argparse.Namespace) -> None:
             write_table(result.tables[name], outputs[path])
         write_dmp_bed(result.tables["dmps"], outputs[bed])
         if figure:
-            result.save_figure(outputs[figure], arguments.figure_format)
+            result.draw(outputs[figure], arguments.figure_format)

@@ -52,4 +52,4 @@ def run(arguments: argparse.Namespace) -> None:
         report, models, figure = (outputs[path] for path in paths)
         write_table(result.report_table(), report)
         write_table(result.models_table(), models)
-        result.save_figure(figure, arguments.figure_format)
+        result.draw(figure, arguments.figure_format)

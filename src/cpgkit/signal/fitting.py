@@ -17,6 +17,7 @@ TOLERANCE = 1e-3  # of the log-likelihood, so half that of the AIC
 ROUGH_TOLERANCE = 1e-6  # the same for each value, where only the right valley matters
 START_PSIS = (0.5, 4.0)
 MAX_HOPS = 10
+UNBINNED_LOWEST = 10  # the fine summary holds at least this many of the lowest values as they are
 
 
 class Fitter:
@@ -24,7 +25,8 @@ class Fitter:
 
     def __init__(self, sample: Tally, options: GofOptions) -> None:
         self.objective: Objective = (Likelihood if options.method == "likelihood" else LeastSquares)(sample)
-        self.fine = sample.thinned(options.npoints).condensed(FINE_STEPS)
+        self._fitted = sample.thinned(options.npoints)
+        self.fine = self._fitted.condensed(FINE_STEPS)
         self._coarse = self.fine.condensed(COARSE_STEPS)
         self._halves = []  # for each: the points to fit on, and all of it to be predicted
         for half in sample.halves(options.seed):
@@ -39,12 +41,7 @@ class Fitter:
         found = [self._descend(self._coarse, free, start, rough) for start in self._starts(free)]
         polished = (self._descend(self.fine, free, start, TOLERANCE) for start in _leaders(found))
         best = min(polished, key=_cost)
-        for _ in range(MAX_HOPS if free[LOCATION] else 0):
-            hopped = self._hop(free, best)
-            if hopped.cost > best.cost - 10 * TOLERANCE:
-                break
-            best = hopped
-        return best
+        return self._settle_location(free, best) if free[LOCATION] and best.converged else best
 
     def is_at_limit(self, point: Floats) -> bool:
         """Whether a shape ran off towards 0 or infinity."""
@@ -80,10 +77,24 @@ class Fitter:
     def _descend(self, data: Tally, free: Bools, start: Floats, tolerance: float) -> Minimum:
         return minimise(partial(self.objective.evaluate, data, free), start, free, self.objective.bounds, tolerance)
 
-    def _hop(self, free: Bools, best: Minimum) -> Minimum:
-        locations = self.objective.other_locations(self.fine, best.point)
-        starts = (np.append(best.point[:LOCATION], location) for location in locations)
-        return min((self._descend(self.fine, free, start, TOLERANCE) for start in starts), key=_cost, default=best)
+    def _settle_location(self, free: Bools, best: Minimum) -> Minimum:
+        """A CDF has a corner at mu, so single values matter there. Hop between their gaps while that helps."""
+        data, mu = self.fine, self.objective.distribution(best.point).mu
+        if data is not self._fitted and np.searchsorted(self._fitted.values, mu) > UNBINNED_LOWEST:
+            data = self._fitted.condensed(FINE_STEPS, whole_near=mu)
+            best = self._descend(data, free, best.point, TOLERANCE)
+        others = free & (np.arange(4) != LOCATION)
+        for _ in range(MAX_HOPS):
+            locations = self.objective.other_locations(data, others, best.point)
+            starts = (np.append(best.point[:LOCATION], location) for location in locations)
+            # The other parameters adjust first, or the opening step would carry mu out of its gap.
+            adjusted = sorted((self._descend(data, others, start, TOLERANCE) for start in starts), key=_cost)
+            freed = (self._descend(data, free, minimum.point, TOLERANCE) for minimum in adjusted[:3])
+            hopped = min(freed, key=_cost, default=best)
+            if hopped.cost > best.cost - 10 * TOLERANCE:
+                break
+            best = hopped
+        return best
 
     def _starts(self, free: Bools) -> list[Floats]:
         """Shapes that match the mean and variance of ``ln(x - mu)``, which is the same whatever the units."""

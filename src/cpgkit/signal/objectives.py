@@ -17,6 +17,8 @@ from cpgkit.signal.tally import Tally
 
 CENTRE, ALPHA, PSI, LOCATION = range(4)
 _SHAPE_BOUNDS = np.log([[1e-3, 1e-3], [1e5, 1e8]])
+_GAP_OFFSETS = np.array([*range(1, 13), 14, 16, 19, 23, 28, 34, 42, 52, 64])
+_GAPS_TRIED = 8
 
 
 class Objective(ABC):
@@ -38,8 +40,8 @@ class Objective(ABC):
     def centre(self, logs: Floats, shares: Floats, alpha: float, psi: float) -> float:
         """A start for m, from the values of ``ln(x - mu)``."""
 
-    def other_locations(self, data: Tally, point: Floats) -> Floats:
-        """Where further minima may lie near this one."""
+    def other_locations(self, data: Tally, others: Bools, point: Floats) -> Floats:
+        """Where further minima may lie near this one. ``others`` marks the free coordinates besides the location."""
         return np.empty(0)
 
     def distribution(self, point: Floats) -> Distribution:
@@ -54,7 +56,7 @@ class LeastSquares(Objective):
     """``n / 2 * ln(RSS)`` between the model's and the empirical CDF. The location is mu over the median."""
 
     def __init__(self, sample: Tally) -> None:
-        *low, self._unit = sample.quantiles(np.array([0.01, 0.05, 0.2, 0.5]))
+        *low, self._unit = sample.quantiles(np.array([0.01, 0.05, 0.12, 0.2, 0.3, 0.5]))
         first, second = sample.values[:2]
         starts = [0, max(first - (second - first) / 2, first / 2), *np.multiply(low, 0.999)]
         self.start_locations = np.unique(starts) / self._unit
@@ -66,12 +68,19 @@ class LeastSquares(Objective):
     def centre(self, logs: Floats, shares: Floats, alpha: float, psi: float) -> float:
         return float(shares @ logs - (special.digamma(psi) - np.log(psi)) / alpha)
 
-    def other_locations(self, data: Tally, point: Floats) -> Floats:
-        # A CDF that rises steeply from mu puts a ridge in the sum of squares wherever mu passes a value.
-        gaps = np.searchsorted(data.values, point[LOCATION] * self._unit) + np.array([-1, 1, -2, 2, -4, 4, -8, 8])
-        edges = np.concatenate([[0], data.values])
+    def other_locations(self, data: Tally, others: Bools, point: Floats) -> Floats:
+        # A CDF that rises steeply from mu puts a ridge in the sum of squares wherever mu passes a value. So the gaps
+        # nearby are ranked by the sum that would remain once the other parameters had adjusted, to first order.
+        fitted = self.distribution(point)
+        gaps = np.searchsorted(data.values, fitted.mu) + np.concatenate([-_GAP_OFFSETS, _GAP_OFFSETS])
         gaps = np.unique(np.clip(gaps, 0, data.values.size - 2))
-        return (edges[gaps] + 3 * edges[gaps + 1]) / 4 / self._unit
+        edges = np.concatenate([[0], data.values])
+        mus = (edges[gaps] + np.outer([0.25, 0.75], edges[gaps + 1] - edges[gaps])).ravel()
+        roots = np.sqrt(data.weights)
+        jacobian = self._jacobian(data.values, others, fitted, fitted.cdf(data.values))[others] * roots
+        residuals = (fitted.cdf(data.values - (mus - fitted.mu)[:, None]) - data.ecdf) * roots
+        remaining = (residuals**2).sum(axis=1) - ((residuals @ np.linalg.qr(jacobian.T)[0]) ** 2).sum(axis=1)
+        return mus[np.argsort(remaining)[:_GAPS_TRIED]] / self._unit
 
     def evaluate(self, data: Tally, free: Bools, point: Floats) -> Evaluation:
         distribution = self.distribution(point)

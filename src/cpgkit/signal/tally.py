@@ -54,15 +54,19 @@ class Tally:
         counts = np.bincount(self._places((np.arange(points) + 0.5) / points), minlength=self.values.size)
         return self._reweighted(counts * (self.total / points))
 
-    def condensed(self, steps: int) -> "Tally":
+    def condensed(self, steps: int, whole_near: float | None = None) -> "Tally":
         """At most ``8 * steps`` points, over which sums of smooth functions are almost those over all values.
 
         Each bin of neighbours becomes the two nodes of its Gaussian quadrature, which sum any cubic exactly. The
         ECDF at the nodes is the bin's regression line, so a sum of squares is exact wherever a CDF is straight.
+        On request, the values next to ``whole_near`` are kept as they are, beside those points.
         """
         if self.values.size <= 8 * steps:
             return self
         starts = self._bin_starts(steps)
+        if whole_near is not None:
+            nearby = np.searchsorted(self.values, whole_near) + np.arange(-steps // 2, steps // 2)
+            starts = np.union1d(starts, np.clip(nearby, 0, self.values.size - 1))
         sizes = np.diff(starts, append=self.values.size)
         low, floor = self.values[starts], self.ecdf[starts]
         width = self.values[starts + sizes - 1] - low

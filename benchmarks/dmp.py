@@ -1,0 +1,43 @@
+"""dmp on large tables. It has no peer here: what matters is that memory follows the potential DMPs alone."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cpgkit
+from benchmarks.gof import LARGE, SITES_PER_ROW, USUAL, write_divergences
+from benchmarks.timing import CPGKIT, Case, Result, cached, measure
+from simulate.experiment import plan, write_genes
+
+SEED = 51
+COMMAND = "dmp --models models.tsv --control control.tsv --treatment treatment.tsv"
+CALL = "cpgkit.dmp(models='models.tsv', controls='control.tsv', treatments='treatment.tsv'{})"
+
+
+def prepare(folder: Path, scale: float) -> None:
+    rows = int(USUAL * scale)
+    tables = [folder / "control.tsv", folder / "treatment.tsv"]
+    for treated, path in enumerate(tables):
+        write_divergences(path, rows, SEED, treated=bool(treated))
+    write_genes(plan(int(rows * SITES_PER_ROW), SEED).genes, folder / "genes.gff3")
+    cpgkit.gof(tables).save_models(folder / "models.tsv")
+
+
+def targets(folder: Path) -> Iterator[Result]:
+    def write(path: Path) -> None:
+        path.mkdir(exist_ok=True)
+        prepare(path, LARGE / USUAL)
+
+    ours = measure(f"{CPGKIT} {COMMAND} --out-dir out", cached(folder / "dmp_large", write))
+    yield Result("dmp, two tables of 10 million rows", ours)
+
+
+CASES = [
+    Case("dmp", "2 tables of 1 million rows", prepare, COMMAND, CALL.format("")),
+    Case(
+        "dmp --annotation",
+        "the same, and 30,000 genes",
+        prepare,
+        f"{COMMAND} --annotation genes.gff3",
+        CALL.format(", annotation='genes.gff3'"),
+    ),
+]
