@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal
 
 import numpy as np
@@ -13,9 +12,9 @@ from numpy.typing import ArrayLike
 from cpgkit.arrays import Columns
 from cpgkit.errors import DataError, UsageError, blaming, require_choice
 from cpgkit.io.names import distinct_names, sample_names
-from cpgkit.io.outputs import Destination, Outputs
+from cpgkit.io.outputs import Destination, Outputs, figure_format_of
 from cpgkit.io.ratios import read_samples
-from cpgkit.io.text import Source
+from cpgkit.io.text import Source, source_list
 from cpgkit.io.writer import to_pandas
 from cpgkit.oe.call import MIN_RELIABLE_VALUES
 from cpgkit.oe.kde import Analysis, Failure, Sample, analyse
@@ -49,7 +48,7 @@ class KdeResult:
         return self.table("modes")
 
     def table(self, name: str) -> "pd.DataFrame":
-        """One of methylation, modes, cutoffs, statistics, summary, valleys, bootstrap, mode_counts, mixtures, classes."""
+        """Any of the command's tables: ``classes``, or a name in ``cpgkit.oe.tables.TABLES``."""
         import pandas as pd
 
         require_choice("the table", name, [*TABLES, "classes"])
@@ -63,7 +62,7 @@ class KdeResult:
     def save_figure(self, path: Destination, name: FigureName = "density") -> None:
         """As PNG if the path ends in .png, and otherwise as PDF."""
         with Outputs([path]) as outputs:
-            self.draw(name, outputs[path], "png" if Path(path).suffix.lower() == ".png" else "pdf")
+            self.draw(name, outputs[path], figure_format_of(path))
 
     def draw(self, name: str, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots import cleaning, density, overview, style
@@ -87,7 +86,7 @@ def kde(
     if isinstance(samples, Mapping):
         named = dict(zip(distinct_names(list(samples)), samples.values(), strict=True))
     else:
-        paths = [samples] if isinstance(samples, str | os.PathLike) else list(samples)
+        paths = source_list(samples)
         named = dict(zip(sample_names(paths), paths, strict=True))
     return collect(analyse_each(named, options, threads), options)
 

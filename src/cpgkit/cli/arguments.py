@@ -46,6 +46,13 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--name", action="append", help="a sample's name, once for each file (default: the file's)")
         self.add_argument("--names-file", metavar="JSON", help="the same names, as a JSON list")
 
+    def add_files(self, flag: str, *, help: str, required: bool = False) -> None:
+        """Files after one flag, or after a flag each."""
+        self.add_argument(flag, nargs="+", action="extend", default=[], required=required, metavar="FILE", help=help)
+
+    def add_output(self) -> None:
+        self.add_argument("-o", "--output", default="-", metavar="FILE", help="(default: standard output)")
+
     def add_out_dir(self) -> None:
         self.add_argument("--out-dir", default=".", metavar="DIR", help="where the results go (default: here)")
 

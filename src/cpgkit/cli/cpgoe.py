@@ -8,14 +8,14 @@ import logging
 from functools import partial
 
 from cpgkit.cli.arguments import Parser, options_from
-from cpgkit.io.outputs import STANDARD_OUTPUT, Outputs
+from cpgkit.io.outputs import Outputs
 from cpgkit.oe.options import FORMULAS, UNIT_FORMULAS, CpgoeOptions
 
 
 def configure(parser: Parser) -> None:
     option = partial(parser.add_option, CpgoeOptions)
     parser.add_argument("-f", "--fasta", default="-", help="plain or gzipped (default: standard input)")
-    parser.add_argument("-o", "--output", default=STANDARD_OUTPUT, metavar="FILE", help="(default: standard output)")
+    parser.add_output()
     parser.add_argument(
         "-c",
         "--context",

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
 from cpgkit.io.names import has_data_extension
-from cpgkit.io.outputs import Outputs
+from cpgkit.io.outputs import Outputs, figure_format_of
 from cpgkit.oe.options import KdeOptions
 
 #: For each result: its flags, if it has any, and its file's default name.
@@ -67,18 +67,16 @@ def run(arguments: argparse.Namespace) -> None:
 
     with Outputs(paths.values(), [*files, arguments.names_file]) as outputs:
         from cpgkit.api.kde import analyse_each, collect
-        from cpgkit.io.writer import write_table
+        from cpgkit.io.writer import write_blocks
 
         result = collect(progress(analyse_each(named, options, arguments.threads), len(named)), options)
         if len(result.samples) == 1 and not arguments.overview_file:
             outputs.withdraw(paths.pop("overview"))
         for name, path in paths.items():
             if name in FIGURES:
-                figure_format = {".png": "png", ".pdf": "pdf"}.get(path.suffix.lower(), arguments.figure_format)
-                result.draw(name, outputs[path], figure_format)
+                result.draw(name, outputs[path], figure_format_of(path, arguments.figure_format))
             else:
-                for number, block in enumerate(result.table_blocks(name)):
-                    write_table(block, outputs[path], header=number == 0)
+                write_blocks(result.table_blocks(name), outputs[path])
     for analysis in result.analyses:
         print(f"{analysis.name}: {analysis.call.call or 'no call'} ({analysis.call.reason})")
 

@@ -118,6 +118,10 @@ class Outputs:
                 folder.rmdir()
 
 
+def figure_format_of(path: Destination, default: str = "pdf") -> str:
+    return {".png": "png", ".pdf": "pdf"}.get(Path(path).suffix.lower(), default)
+
+
 def _is_stream(path: str) -> bool:
     """Pipes and devices cannot be replaced, so their data is held back and copied."""
     if path in (STANDARD_OUTPUT, "/dev/stdout", "/dev/stderr"):

@@ -2,13 +2,13 @@
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from xopen import xopen
 
-from cpgkit.errors import DataError
+from cpgkit.errors import DataError, UsageError
 
 Source: TypeAlias = str | os.PathLike[str]
 
@@ -23,6 +23,14 @@ class Block(NamedTuple):
     first_line: int
     lines: int
     unterminated: bool = False  # the file stopped without ending its last line
+
+
+def source_list(sources: Source | Iterable[Source]) -> list[Source]:
+    """One file or several, as a list."""
+    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    if not listed:
+        raise UsageError("no file is given. Give at least one.")
+    return listed
 
 
 def describe(source: Source) -> str:

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = Columns | pl.DataFrame
 
-#: Text that a spreadsheet would run as a formula. A lone + or - is a strand, and harmless.
-FORMULA_START = r"[=@]|[-+]."
+#: Text that a spreadsheet would run as a formula, or a reader skip as a comment. A lone + or - is a strand.
+FORMULA_START = r"[=@]|[-+].|#[ #!]"
 
 
 def from_rows(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Columns:
@@ -31,6 +31,12 @@ def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None
     texts = [_inert(column) for column in frame.iter_columns() if column.dtype == pl.String]
     frame = frame.with_columns(texts).with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
     frame.write_csv(stream, separator="\t", null_value="NA", include_header=header)
+
+
+def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = False) -> None:
+    """Write a table that comes in blocks. ``brief`` numbers have about seven digits, which halves a large file."""
+    for number, block in enumerate(map(_frame, blocks)):
+        write_table(block.cast({pl.Float64: pl.Float32}) if brief else block, stream, header=number == 0)
 
 
 def to_pandas(table: Table) -> "pd.DataFrame":

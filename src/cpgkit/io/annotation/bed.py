@@ -30,7 +30,7 @@ class BedAnnotation(Annotation):
             self.source,
             (
                 ~((_start >= 0) & (_start < _end) & (_end <= MAX_COORDINATE)),
-                f"a BED interval needs 0 <= start < end <= {MAX_COORDINATE:,}. Mend the line, or check that this is BED.",
+                f"a BED interval needs 0 <= start < end <= {MAX_COORDINATE:,}. Check the line.",
             ),
             (
                 ~pl.col("strand").is_in(["+", "-", ".", "*", ""]),
@@ -46,12 +46,9 @@ class BedAnnotation(Annotation):
     def owners(self) -> pl.DataFrame:
         return self._rows.select("transcript", "name", gene=pl.lit(None, pl.String))
 
-    @cached_property
-    def transcripts(self) -> pl.DataFrame:
-        if self._spliced:
-            return Annotation.transcripts.func(self)
+    def _loci_of_unnamed(self) -> pl.Series:
         # Plain intervals are not isoforms, even where they share an edge or a name.
-        return self._rows.select("transcript", "name", *PLACE, gene="name", length=_end - _start, locus="transcript")
+        return super()._loci_of_unnamed() if self._spliced else self._rows["transcript"]
 
     @cached_property
     def exons(self) -> pl.DataFrame:

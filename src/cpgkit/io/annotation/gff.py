@@ -48,7 +48,7 @@ def _parse(block: Block, source: str) -> pl.DataFrame:
         source,
         (
             pl.col("phase").is_null(),
-            "a GFF or GTF line has nine tab-separated columns. Mend the line or, if the file was cut off, fetch it again.",
+            "the line lacks some of GFF's nine columns. Mend it or, if the file was cut off, fetch it again.",
         ),
         (
             ~((pl.col("start") >= 1) & (pl.col("start") <= pl.col("end")) & (pl.col("end") <= MAX_COORDINATE)),

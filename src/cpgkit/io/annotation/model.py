@@ -61,7 +61,9 @@ class Annotation(ABC):
         )
         table = self.owners.join(spans, on="transcript").sort("transcript")
         locus = pl.col("transcript").min().over("gene", "chrom", "strand")
-        table = table.with_columns(locus=pl.when(pl.col("gene").is_null()).then(self._shared_edges()).otherwise(locus))
+        table = table.with_columns(
+            locus=pl.when(pl.col("gene").is_null()).then(self._loci_of_unnamed()).otherwise(locus)
+        )
         return table.with_columns(gene=pl.coalesce("gene", pl.col("name").first().over("locus")))
 
     @cached_property
@@ -81,7 +83,7 @@ class Annotation(ABC):
             ]
         )
 
-    def _shared_edges(self) -> pl.Series:
+    def _loci_of_unnamed(self) -> pl.Series:
         """Where the file names no genes, transcripts that share an exon's start or end are isoforms of one."""
         locus = np.arange(self.owners.height)
         orphans = self.exons.join(self.owners.filter(pl.col("gene").is_null()), on="transcript", how="semi")

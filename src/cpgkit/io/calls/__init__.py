@@ -1,0 +1,1 @@
+"""Per-cytosine methylation calls, in the formats of the common callers."""

@@ -1,0 +1,175 @@
+"""One reader of calls for every tool: any format in, blocks of sites out."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from cpgkit.errors import DataError, examples
+from cpgkit.io.calls.bigwig import bigwig_blocks, is_bigwig
+from cpgkit.io.calls.detection import detect_format
+from cpgkit.io.calls.formats import context_class, describe_format, levels_format, modification_of
+from cpgkit.io.calls.options import FORMATS, CallsOptions
+from cpgkit.io.coordinates import MAX_COORDINATE, SequenceIndex, position_of, sequence_of
+from cpgkit.io.reader import TableReader, refuse_rows
+from cpgkit.io.text import BLOCK_BYTES, Source, describe
+from cpgkit.sites import ConflictingRows, Sites, distinct_sites
+
+log = logging.getLogger(__name__)
+
+MAX_READS = 10_000_000  # at one site
+
+
+class CallsFile:
+    """Opening tells the format. ``sequences`` and ``level_scale`` are known once ``blocks`` has been read."""
+
+    def __init__(
+        self,
+        source: Source,
+        options: CallsOptions,
+        index: SequenceIndex,
+        threads: int | None = 1,
+        block_bytes: int = BLOCK_BYTES,
+    ) -> None:
+        self.name = describe(source)
+        self.sequences: dict[str, None] = {}
+        self.level_scale = 1
+        self.repeated_rows = 0
+        self._options, self._index = options, index
+        if options.format == "bigwig" or (options.format is None and is_bigwig(source)):
+            name, frames = "bigwig", bigwig_blocks(source)
+            first = next(frames, None)
+            self._format = levels_format(first is not None and (first["end"] - first["start"] == 2).all())
+            self._frames: Iterator[pl.DataFrame] = frames if first is None else chain([first], frames)
+        else:
+            table = TableReader(source, block_bytes=block_bytes)
+            name = options.format or detect_format(table)
+            if table.layout.width < {"bedgraph": 4, "bedmethyl": 11, "cgmap": 8, "bsmap": 8}.get(name, 6):
+                raise DataError(f"{table.layout.width} columns are too few for {name}. Check --format.", self.name)
+            self._format = describe_format(name, table)
+            self._frames = table.blocks(self._format.columns, threads)
+        log.info("%s: read as %s.", self.name, FORMATS[name])
+
+    @property
+    def has_counts(self) -> bool:
+        return self._format.total is not None
+
+    @property
+    def merged(self) -> bool:
+        return self._format.merged or self._options.merge_strands
+
+    def blocks(self) -> Iterator[Sites]:
+        """The sites that have reads, in the file's order. A level is yet to be divided by ``level_scale``."""
+        tally: Counter[str] = Counter()
+        for frame in self._frames:
+            rows = self._checked(frame)
+            self.sequences |= dict.fromkeys(rows["chrom"].rle().struct.unnest().to_series(1).to_list())
+            for reason, wanted in self._filters(rows).items():
+                before, rows = rows.height, rows.filter(wanted)
+                tally[reason] += before - rows.height
+            tally["used"] += rows.height
+            yield self._sites(rows)
+        used = tally.pop("used", 0)
+        skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.items() if count) or "none"
+        if not used:
+            raise DataError(
+                f"no site is left (rows skipped: {skipped}). Check the context and modification.", self.name
+            )
+        log.info("%s: %s sites. Rows skipped: %s.", self.name, f"{used:,}", skipped)
+        if not self.has_counts:
+            unit = "fractions" if self.level_scale == 1 else "percentages"
+            log.info("%s: the levels are %s. Without counts, no coverage filter applies.", self.name, unit)
+
+    def distinct(self, parts: Sequence[Sites]) -> Sites:
+        """Some of this file's sites, sorted, each once, and with levels as fractions."""
+        try:
+            sites, repeated = distinct_sites(parts)
+        except ConflictingRows as conflict:
+            site = f"{self._index.names[sequence_of(conflict.key)]}:{position_of(conflict.key) + 1}"
+            raise DataError(
+                f"the site {site} is listed twice, with different values. "
+                "Keep one row or, if replicates were joined, give them as separate files.",
+                self.name,
+            ) from None
+        self.repeated_rows += repeated
+        return sites if self.has_counts else sites._replace(methylated=sites.methylated / self.level_scale)
+
+    def report_repeats(self) -> None:
+        if self.repeated_rows:
+            log.info("%s: %d row(s) repeat another exactly, and count once.", self.name, self.repeated_rows)
+
+    def _checked(self, frame: pl.DataFrame) -> pl.DataFrame:
+        form = self._format
+        total = form.methylated.is_not_null().cast(pl.Int64) if form.total is None else form.total
+        rows = frame.with_columns(site=form.position, c=form.methylated, n=total, sign=form.strand)
+        counts = ~(pl.col("c").is_between(0, pl.col("n")) & (pl.col("n") <= MAX_READS))
+        cause = f"the counts are missing, negative, above {MAX_READS:,}, or more methylated than total. Mend the row."
+        try:
+            refuse_rows(
+                rows,
+                self.name,
+                (
+                    ~pl.col("site").is_between(0, MAX_COORDINATE),
+                    "the position is missing or out of range. Mend the row.",
+                ),
+                (pl.col("chrom") == "", "the sequence's name is missing. Mend the row."),
+                *form.checks,
+                *([(counts, cause)] if self.has_counts else []),
+            )
+        except DataError as error:
+            error.line = error.line or None  # a bigWig has no lines
+            raise
+        return rows
+
+    def _filters(self, rows: pl.DataFrame) -> dict[str, pl.Expr]:
+        options = self._options
+
+        def having(column: str, meaning: Callable[[str], str | None], wanted: str) -> pl.Expr:
+            return pl.col(column).is_in([text for text in rows[column].unique() if meaning(text) == wanted])
+
+        filters = {}
+        if "modification" in rows.columns:
+            filters["of other modifications"] = having("modification", modification_of, options.modification)
+        elif options.modification != CallsOptions.modification:
+            raise DataError("this file names no modifications. Leave out --modification to use every row.", self.name)
+        if options.context != "all":
+            if "context" in rows.columns:
+                filters["in other contexts"] = having("context", context_class, options.context)
+            elif "modification" in rows.columns and rows["modification"].str.contains(",", literal=True).any():
+                filters["in other contexts"] = having("modification", _motif_class, options.context)
+            elif options.context != CallsOptions.context:
+                cause = f"this file names no contexts. If it holds {options.context} sites alone, use --context all."
+                raise DataError(cause, self.name)
+        return filters | {"without reads": pl.col("n") > 0}
+
+    def _sites(self, rows: pl.DataFrame) -> Sites:
+        keys = self._index.keys(rows["chrom"], rows["site"].to_numpy())
+        strands = rows["sign"].to_numpy()
+        if self._options.merge_strands and not self._format.merged:
+            if not strands.all():
+                cause = "this file gives no strands, so they cannot be merged. Use a format that does, or do not merge."
+                raise DataError(cause, self.name)
+            keys -= np.minimum((strands < 0) * (len(self._options.context) - 1), position_of(keys))
+        methylated = rows["c"].to_numpy().astype(np.int32 if self.has_counts else np.float32)
+        if not self.has_counts and methylated.max(initial=0) > 1:
+            self.level_scale = 100
+        return Sites(keys, strands, methylated, rows["n"].to_numpy().astype(np.int32))
+
+
+def require_alike(files: Sequence[CallsFile], *, counts: bool = True) -> None:
+    """Files can be combined only if their rows mean the same."""
+    if counts and len({file.has_counts for file in files}) > 1:
+        levels = examples(file.name for file in files if not file.has_counts)
+        raise DataError(f"levels without counts ({levels}) cannot be pooled with counts. Give files of one kind.")
+    if len({file.merged for file in files}) > 1:
+        merged = examples(file.name for file in files if file.merged)
+        raise DataError(f"the strands are merged in {merged}, but not in the other files. Use --merge-strands.")
+
+
+def _motif_class(code: str) -> str | None:
+    """modkit's ``m,CG,0`` names the motif and the modified base's offset in it."""
+    _, motif, offset = [*code.split(","), "", ""][:3]
+    return context_class(motif[int(offset) :][:3]) if offset.isdecimal() else None
