@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from cpgkit.errors import require_range
+from cpgkit.errors import UsageError, require_choice, require_range
+from cpgkit.io.calls.options import MIN_COVERAGE
 
 MAX_PERMUTATIONS = 1_000
 
@@ -36,3 +37,23 @@ class CompareOptions:
         """Each on one line, and never empty."""
         up, down = (" ".join(name.split()) for name in (self.upstream_name, self.downstream_name))
         return up or CompareOptions.upstream_name, down or CompareOptions.downstream_name
+
+
+BOUNDARIES = ("intron-exon", "exon-intron", "utr5-cds", "cds-utr3", "island", "tss", "tes", "start", "end", "center")
+MAX_FLANK = 20_000
+
+
+@dataclass(frozen=True)
+class MatrixOptions:
+    boundary: str = BOUNDARIES[0]
+    flank: int = 100
+    bin_size: int = 1
+    min_coverage: int = MIN_COVERAGE
+
+    def __post_init__(self) -> None:
+        require_choice("--boundary", self.boundary, BOUNDARIES)
+        require_range("--flank", self.flank, 1, MAX_FLANK)
+        require_range("--bin-size", self.bin_size, 1, self.flank)
+        require_range("--min-coverage", self.min_coverage, 1)
+        if self.flank % self.bin_size:
+            raise UsageError(f"--flank ({self.flank}) must be a multiple of --bin-size ({self.bin_size}).")
