@@ -89,3 +89,21 @@ class DmpOptions:
             require_range("--tv-cut", self.tv_cut, 0, 1)
         if not find_model(self.model):
             require_choice("--model", self.model, CHOICES + MODEL_NAMES)
+
+
+POOLINGS = ("sum", "mean", "median")
+
+
+@dataclass(frozen=True)
+class DivergenceOptions:
+    pool: str = POOLINGS[0]  # how several reference files become one
+    min_coverage: int = 4  # in the reference and in the sample
+    min_methylated: int = 4  # in at least one of them
+    percentile: float = 0.9999
+    plain_levels: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice("--pool", self.pool, POOLINGS)
+        require_range("--min-coverage", self.min_coverage, 1)
+        require_range("--min-methylated", self.min_methylated, 0)
+        require_range("--percentile", self.percentile, 0, 1)
