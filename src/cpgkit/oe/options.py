@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cpgkit.errors import UsageError, require_choice, require_range
+from cpgkit.io.calls.options import MIN_COVERAGE
 from cpgkit.oe.motifs import Motif, parse_motif
 
 FORMULAS = (1, 2, 3, 4)
@@ -88,3 +89,17 @@ class KdeOptions:
         require_range("--bootstrap-reps", self.bootstrap_reps, 1, MAX_RESAMPLES)
         require_range("--conf-level", self.conf_level, 0.5, 0.999)
         require_range("--seed", self.seed, 0)
+
+
+@dataclass(frozen=True)
+class CalibrateOptions:
+    ratio_column: str | None = None
+    level_column: str | None = None
+    threshold: float = 0.1  # a gene is methylated at or above this level
+    min_coverage: int = MIN_COVERAGE
+    min_sites: int = 3
+
+    def __post_init__(self) -> None:
+        require_range("--threshold", self.threshold, 0, 1)
+        require_range("--min-coverage", self.min_coverage, 1)
+        require_range("--min-sites", self.min_sites, 1)

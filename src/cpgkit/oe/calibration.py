@@ -1,0 +1,85 @@
+"""How well ratios predict measured methylation in one species."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cpgkit.arrays import Bools, Floats, Ints
+from cpgkit.errors import DataError
+from cpgkit.oe.options import PAPER_CUTOFF
+from cpgkit.roc import Roc, roc_curve
+from cpgkit.sites import Sites
+
+MIN_GENES = 10
+
+
+@dataclass(frozen=True)
+class Calibration:
+    ratios: Floats
+    levels: Floats
+    threshold: float
+    spearman: float
+    roc: Roc  # of the negated ratios, since a low ratio speaks for methylation
+
+    @property
+    def methylated(self) -> Bools:
+        return self.levels >= self.threshold
+
+    @property
+    def best_cutoff(self) -> float:
+        """NaN where the ratios do no better than chance."""
+        return -self.roc.cutpoint if self.roc.area > 0.5 else np.nan
+
+    def summary(self) -> dict[str, float]:
+        return {
+            "n": len(self.ratios),
+            "spearman": self.spearman,
+            "auc": self.roc.area,
+            "best_cutoff": self.best_cutoff,
+            **self._performance(self.best_cutoff, ""),
+            **self._performance(PAPER_CUTOFF, f"_at_{PAPER_CUTOFF}"),
+            "threshold": self.threshold,
+            "n_methylated": int(self.methylated.sum()),
+        }
+
+    def _performance(self, cutoff: float, suffix: str) -> dict[str, float]:
+        low, high, methylated = self.ratios < cutoff, self.ratios >= cutoff, self.methylated
+        judged = low | high
+        shares = {
+            "sensitivity": low[methylated & judged],
+            "specificity": high[~methylated & judged],
+            "ppv": methylated[low],
+            "npv": ~methylated[high],
+        }
+        return {name + suffix: float(hits.mean()) if len(hits) else np.nan for name, hits in shares.items()}
+
+
+def calibrate_ratios(ratios: Floats, levels: Floats, threshold: float) -> Calibration:
+    if len(ratios) < MIN_GENES:
+        raise DataError(
+            f"only {len(ratios)} genes have both a ratio and a level, and {MIN_GENES} are needed. Give more."
+        )
+    if ratios.min() == ratios.max():
+        raise DataError("the ratios are constant. Check the column.")
+    methylated = levels >= threshold
+    if methylated.all() or not methylated.any():
+        raise DataError(
+            f"the levels run from {levels.min():.3g} to {levels.max():.3g}, so {'every' if methylated.all() else 'no'} "
+            f"gene is methylated at a threshold of {threshold:g}. Choose another with --threshold."
+        )
+    spearman = float(np.corrcoef(_ranks(ratios), _ranks(levels))[0, 1])
+    return Calibration(ratios, levels, threshold, spearman, roc_curve(-ratios[methylated], -ratios[~methylated]))
+
+
+def region_levels(sites: Sites, starts: Ints, ends: Ints) -> tuple[Floats, Ints]:
+    """For each region, its sites' methylated reads over all their reads (NaN without any), and how many they are."""
+    first, last = np.searchsorted(sites.keys, starts), np.searchsorted(sites.keys, ends)
+    methylated, total = (np.append(0, np.cumsum(reads, dtype=float)) for reads in (sites.methylated, sites.total))
+    return (methylated[last] - methylated[first]) / np.where(
+        last > first, total[last] - total[first], np.nan
+    ), last - first
+
+
+def _ranks(values: Floats) -> Floats:
+    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(ties) - (ties - 1) / 2)[place]
