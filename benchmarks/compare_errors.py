@@ -42,4 +42,4 @@ if __name__ == "__main__":
     for index, (name, settings) in enumerate(SCENARIOS.items(), 1):
         means = outcomes(1000 * index, RUNS, **settings)
         cells = [f"{means[method]:z.3f} ({means[f'{method} rejects']:.1%})" for method in METHODS]
-        print(f'"{name}"', f"{means['truth']:.3f}", *cells, f"{means['covered']:.1%}", sep=",", flush=True)
+        print(f'"{name}"', f"{means['truth']:z.3f}", *cells, f"{means['covered']:.1%}", sep=",", flush=True)

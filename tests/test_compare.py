@@ -116,3 +116,33 @@ def test_plot_heatmap_draws_the_completed_matrix(run, small, tmp_path):
     run("compare", small, "--out-dir", tmp_path, "--completed-deeptools", tmp_path / "completed.gz")
     subprocess.run(["plotHeatmap", "-m", "completed.gz", "-o", "heat.png"], cwd=tmp_path, check=True)
     assert (tmp_path / "heat.png").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize(
+    ("calls", "annotation", "flank", "counts", "steps"),
+    [
+        (
+            ["imr90/IMR90_r1.chr22.cov.gz", "imr90/IMR90_r2.chr22.cov.gz"],
+            "imr90/refseq.hg18.chr20-22.bed12",
+            100,
+            (2258, 10958, 1395),
+            (0.0446, 0.0370, 0.0374),
+        ),
+        (
+            ["arabidopsis/WT.Chr3_1Mb.CX_report.txt.gz"],
+            "arabidopsis/TAIR10.Chr3_1Mb.gff3.gz",
+            50,
+            (1054, 3643, 379),
+            (0.0622, 0.0509, 0.0654),
+        ),
+    ],
+    ids=["human", "Arabidopsis"],
+)
+def test_real_intron_exon_boundaries(run, reference, tmp_path, calls, annotation, flank, counts, steps):
+    data, path = reference / "data", tmp_path / "matrix.tsv"
+    inputs = ["--calls", *(data / name for name in calls), "--annotation", data / annotation]
+    run("matrix", *inputs, "--boundary", "intron-exon", "--flank", flank, "-o", path)
+    run("compare", path, "--out-dir", tmp_path)
+    levels, summary = table(path), table(tmp_path / "summary.tsv")
+    assert (len(levels), levels.count().sum(), summary.n["paired"]) == counts
+    assert summary.difference[["naive", "paired", "compare"]].tolist() == pytest.approx(steps, abs=0.0002)

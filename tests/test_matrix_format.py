@@ -70,6 +70,7 @@ def test_the_stored_format(read):
         STORED.replace("2:5:+", "region\t-2\t-1\t0\t1\n2:5:+"),
         STORED.replace("-2\t-1", "\u22122\t\u22121"),
         STORED.rstrip(),
+        STORED.replace("\n", "\t\n"),
         gzip.compress(STORED.encode(), mtime=0),
     ],
 )

@@ -55,6 +55,8 @@ def matrix_from_frame(frame: "pd.DataFrame", options: CompareOptions) -> Matrix:
 
 def _read_table(table: SparseReader, options: CompareOptions, threads: int | None) -> Matrix:
     header, width = table.layout.header, table.layout.width
+    if header and not header[-1] and not any(row[-1] for row in table.layout.sample):  # a separator ends each line
+        header, width = header[:-1], width - 1
     has_names = not all(is_number(row[0]) or is_missing(row[0]) for row in table.layout.sample)
     if header and not has_names:  # the names may be numbers
         has_names = not header[0] or (_positions(header[:1]) is None and _positions(header[1:]) is not None)
@@ -124,6 +126,7 @@ def _positions(labels: Iterable[str]) -> Ints | None:
 
 def _is_header(row: list[str]) -> bool:
     """Positions are numbers too, but unlike levels they all differ, and start below zero or are evenly spaced."""
+    row = row if row[-1] else row[:-1]
     if len(row) < 2 or not _POSITION.fullmatch(row[-1]):
         return False
     positions = _positions(row if _POSITION.fullmatch(row[0]) else row[1:])

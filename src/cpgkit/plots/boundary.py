@@ -4,6 +4,7 @@ import math
 from typing import IO
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
@@ -24,7 +25,8 @@ _NAME_LETTERS = 14
 
 def save_comparison(comparison: Comparison, stream: IO[bytes], figure_format: str) -> None:
     names = [legible(name, _NAME_LETTERS) for name in comparison.options.side_names]
-    with figure_style(comparison.options.side_names):
+    # A letter beyond ASCII would make a PDF embed its font a second time.
+    with figure_style(comparison.options.side_names), rc_context({"axes.unicode_minus": False}):
         figure = Figure((PAGE_WIDTH, 5))
         # Placed by hand, since automatic layout would draw everything twice.
         top = [figure.add_axes((0.08 + 0.217 * index, 0.53, 0.195, 0.35)) for index in range(3)]
@@ -114,7 +116,7 @@ def _draw_counts(axes: Axes, comparison: Comparison, names: list[str]) -> None:
     least = comparison.options.min_values
     line = axes.axhline(least, color="black", linewidth=0.7, linestyle=":")
     _mark_positions(axes, comparison, 0.8)
-    axes.set(xlabel="Position from the boundary (5\u2032 to 3\u2032)", ylabel="Regions with a value")
+    axes.set(xlabel="Position from the boundary (5' to 3')", ylabel="Regions with a value")
     axes.set_ylim(0, 1.25 * max(least, *(side.column_counts.max() for side in comparison.sides)))
     axes.set_title("e  Covered sites", y=1.02)
     labels = [*names, f"{least} needed"]
