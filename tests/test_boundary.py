@@ -230,6 +230,15 @@ def test_conclusion(settings, mirrored, phrases):
     assert ". " not in sentence
 
 
+@pytest.mark.parametrize(("empty_rows", "reason"), [(3000, "75% of the regions have no value"), (300, "falls short")])
+def test_empty_rows_do_not_make_a_true_step_an_artefact(empty_rows, reason):
+    levels = noisy_levels(1, rows=1000, columns=40, filled=0.6) * np.repeat([0.5, 1], 20)
+    sentence = conclude(compared(np.vstack([levels, np.full((empty_rows, 40), np.nan)])))
+    assert "rises by 0.25" in sentence or "rises by 0.24" in sentence
+    assert "paired, 1,000 regions" in sentence
+    assert reason in sentence
+
+
 def test_conclusion_without_pairs():
     assert "cannot be checked" in conclude(compared([[1, _], [_, 0]]))
 

@@ -12,6 +12,8 @@ _BIN_SIZES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
 _FILLED_SHARE = 0.9
 # COMPARE's step is not the one to quote where its bias passes this and is also most of the step.
 _LARGE_BIAS = 0.02
+# Nor where more than this share of the rows is empty: completion must guess them, which dilutes the step.
+_MANY_EMPTY = 0.25
 
 
 def conclude(comparison: Comparison) -> str:
@@ -61,7 +63,7 @@ def suggest_bin_size(matrix: Matrix, min_values: int) -> int | None:
 
 def _doubt(comparison: Comparison) -> str:
     """Why COMPARE's step should not be quoted, if so."""
-    options, step, bias = comparison.options, comparison.steps["compare"].difference, comparison.completion_bias
+    options = comparison.options
     sparse = [
         f"{np.count_nonzero(~completion.completed)} of {len(completion.completed)} {name}"
         for name, completion in zip(options.side_names, comparison.completions, strict=True)
@@ -76,8 +78,18 @@ def _doubt(comparison: Comparison) -> str:
             f"most columns ({' and '.join(sparse)}) have fewer than {options.min_values} values, "
             f"too few for COMPARE: {remedy}"
         )
-    if abs(bias) > max(_LARGE_BIAS, abs(step) / 2):
-        return f"COMPARE's {signed(step)} is unreliable here, since it also finds {signed(bias)} in permuted rows"
+    reason = _unreliable(comparison)
+    return reason and f"COMPARE's {signed(comparison.steps['compare'].difference)} is unreliable here, since {reason}"
+
+
+def _unreliable(comparison: Comparison) -> str:
+    step, paired, bias = comparison.steps["compare"], comparison.steps["paired"], comparison.completion_bias
+    if (empty := 1 - step.n / comparison.matrix.shape[0]) > _MANY_EMPTY:
+        return f"{empty:.0%} of the regions have no value at all"
+    if abs(bias) > max(_LARGE_BIAS, abs(step.difference) / 2):
+        return f"it also finds {signed(bias)} in permuted rows"
+    if max(step.ci_high, 0) < paired.ci_low or min(step.ci_low, 0) > paired.ci_high:
+        return "it falls short of the step measured within regions"
     return ""
 
 

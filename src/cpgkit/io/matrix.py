@@ -9,7 +9,7 @@ import polars as pl
 
 from cpgkit.arrays import Floats, Ints
 from cpgkit.boundary.matrix import Matrix, row_blocks
-from cpgkit.io.writer import write_table
+from cpgkit.io.writer import write_blocks, write_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,10 +36,8 @@ def write_matrix(matrix: Matrix, stream: IO[bytes]) -> None:
 
 def write_completed(positions: Ints, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]) -> None:
     """The same format, from runs of full rows with their regions."""
-    for index, (regions, levels) in enumerate(blocks):
-        write_table(
-            {"region": regions, **dict(zip(map(str, positions), levels.T, strict=True))}, stream, header=not index
-        )
+    names = [str(position) for position in positions]
+    write_blocks(({"region": regions, **dict(zip(names, levels.T, strict=True))} for regions, levels in blocks), stream)
 
 
 def matrix_frame(matrix: Matrix) -> "pd.DataFrame":
