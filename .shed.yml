@@ -19,6 +19,7 @@ include:
   - LICENSE
   - README.rst
   - {source: "tools/*.xml", strip_components: 1}
+  - {source: "tools/*.xml.test", strip_components: 1}
   - "scripts/*.py"
   - {source: "src/cpgkit/**/*.py", strip_components: 1, destination: "scripts/"}
   - "test-data/**"

@@ -13,7 +13,7 @@ from xml.sax.saxutils import quoteattr
 import yaml
 
 from harness.account import EMAIL, Account, admin_account
-from harness.paths import JOBS_BIN, ROOT, SERVER_BIN, TEST_DATA, WRAPPERS
+from harness.paths import JOBS_BIN, SERVER_BIN, TEST_DATA, TOOLS, WRAPPERS
 from harness.pins import conda_pins
 from harness.processes import answers, claim_port, service
 
@@ -75,6 +75,7 @@ def _storage(folder: Path) -> dict[str, Any]:
         "job_runner_monitor_sleep": 0.2,
         "workflow_monitor_sleep": 0.2,
         "log_level": "INFO",
+        "display_builtin_converters": False,
         "allow_path_paste": True,  # the admin may link files instead of uploading them
         **_OFFLINE,
     }
@@ -110,11 +111,11 @@ def _section(name: str, tools: list[Path]) -> str:
 
 
 def _genome_table(folder: Path) -> str:
-    """The server's cached genomes: a copy of the test genome."""
-    genome = shutil.copy(TEST_DATA / "genome.fa.gz", folder)
-    listing = _write(folder / "all_fasta.loc", f"simulated\tsimulated\tSimulated genome\t{genome}\n")
-    tables = (ROOT / "tool-data" / "tool_data_table_conf.xml.sample").read_text()
-    return _write(folder / "tool_data_tables.xml", tables.replace("tool-data/all_fasta.loc", listing))
+    """The server's one built-in genome: a copy of the one that the wrappers' tests name."""
+    (folder / "test-data").mkdir(exist_ok=True)
+    for name in ("all_fasta.loc", "genome.fa.gz"):
+        shutil.copy(TEST_DATA / name, folder / "test-data")
+    return str(shutil.copy(TOOLS / "tool_data_table_conf.xml.test", folder / "tool_data_tables.xml"))
 
 
 def _dependencies(folder: Path) -> str:

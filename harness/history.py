@@ -62,7 +62,7 @@ class History:
 
     def invoke(self, workflow: Path, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Import a workflow and run it to its end. Returns the invocation, whose ``outputs`` come by label."""
-        imported = self.galaxy.workflows.import_workflow_dict({"yaml_content": workflow.read_text()})
+        imported = import_workflow(self.galaxy, workflow)
         started = self.galaxy.workflows.invoke_workflow(
             imported["id"], dict(inputs), history_id=self.id, inputs_by="name"
         )
@@ -84,6 +84,10 @@ class History:
         details = self.galaxy.jobs.show_job(job, full_details=True)
         if details["state"] != "ok":
             raise JobFailed(f"{details['tool_id']} is in state {details['state']}: {details['stderr']}")
+
+
+def import_workflow(galaxy: GalaxyInstance, workflow: Path) -> dict[str, Any]:
+    return galaxy.workflows.import_workflow_dict({"yaml_content": workflow.read_text()})
 
 
 def _wait(done: Callable[[], bool], pause: float) -> None:

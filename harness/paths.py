@@ -7,7 +7,7 @@ ROOT = Path(__file__).resolve().parents[1]
 TOOLS = ROOT / "tools"
 WRAPPERS = sorted(path for path in TOOLS.glob("*.xml") if path.name != "macros.xml")
 TEST_DATA = ROOT / "test-data"
-WORKFLOWS = ROOT / "workflows"
+WORKFLOWS = {path.parent.name: path for path in sorted(ROOT.glob("workflows/*/*.gxwf.yml"))}
 
 STATE = ROOT / ".galaxy"
 SERVER_BIN = STATE / "server" / "bin"  # Galaxy, the Tool Shed, Pulsar and planemo

@@ -1,13 +1,16 @@
-"""Run a Galaxy with the checkout's tools until Ctrl-C. Its histories are kept for the next time."""
+"""Run a Galaxy with the checkout's tools and workflows until Ctrl-C. Its histories are kept for the next time."""
 
 import argparse
 import signal
 import sys
 from contextlib import suppress
 
+from bioblend.galaxy import GalaxyInstance
+
 from harness.account import EMAIL
 from harness.galaxy import running_galaxy
-from harness.paths import STATE
+from harness.history import import_workflow
+from harness.paths import STATE, WORKFLOWS
 from harness.processes import claim_port
 
 
@@ -25,6 +28,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     print(f"Starting Galaxy, which takes about a minute. Its data and logs are in {folder}.", flush=True)
     with suppress(KeyboardInterrupt), running_galaxy(folder, port=port) as account:
+        galaxy = GalaxyInstance(account.url, account.key)
+        if not galaxy.workflows.get_workflows():
+            for workflow in WORKFLOWS.values():
+                import_workflow(galaxy, workflow)
         print(f"Open {account.url} and log in as {EMAIL}, password {account.password}. Ctrl-C stops it.", flush=True)
         signal.pause()
 

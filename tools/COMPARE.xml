@@ -188,14 +188,10 @@ matrix again with the bin size that it suggests.
 The **summary** has a row for each method, with the step (``difference``: downstream minus upstream), its interval and
 its p-value. The **figure** shows the same methods:
 
-============ ===== ==============================================================================================
-Method       Panel Meaning
-============ ===== ==============================================================================================
-``permuted`` a     Each region's values shuffled across both sides. A step here comes from missing sites alone.
-``naive``    b     The usual profile: the mean at each position. It may be biased.
-``compare``  c     The same, after a level has been inferred for every position of every region.
-``paired``   d     The two means of each region that has values on both sides.
-============ ===== ==============================================================================================
+- ``permuted`` (panel a): each region's values shuffled across both sides. A step here comes from missing sites alone.
+- ``naive`` (panel b): the usual profile: the mean at each position. It may be biased.
+- ``compare`` (panel c): the same, after a level has been inferred for every position of every region.
+- ``paired`` (panel d): the two means of each region that has values on both sides.
 
 Trust a step that ``compare`` and ``paired`` both show. Panel e counts the values at each position. Panel f tests the
 inference on levels that were hidden from it: a good fit lies on the diagonal.

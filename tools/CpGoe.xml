@@ -306,13 +306,9 @@ species, give a collection: each keeps its name.
 
 A table with each sequence's name and ratio.
 
-=============== =====================================================
-Ratio           Meaning
-=============== =====================================================
-about 1         As many CpGs as chance gives: no sign of methylation.
-well below 0.75 CpGs have been lost: probably methylated.
-0               The sequence has no CpG. KDEanalysis leaves it out.
-=============== =====================================================
+- About 1: as many CpGs as chance gives: no sign of methylation.
+- Well below 0.75: CpGs have been lost: probably methylated.
+- 0: the sequence has no CpG. KDEanalysis leaves it out.
 
 One ratio is noisy. The distribution of thousands is informative. It reflects past methylation in the germline, not the
 state of a tissue today.

@@ -57,7 +57,7 @@
             <option value="overview">Overview figure, even for one dataset</option>
             <option value="cutoffs">Counts of zeros and outliers</option>
             <option value="statistics">Statistics of the peaks, skewness and spread</option>
-            <option value="summary">The same in brief</option>
+            <option value="summary">A brief summary of the peaks</option>
             <option value="valleys">Valleys between the peaks</option>
         </param>
         <expand macro="figure_format" help="A PNG shows the first 12 samples one by one, and a PDF all. The overview always has them all."/>
@@ -103,7 +103,7 @@
         <expand macro="figure" name="cleaning" label="figure of outliers">
             <filter>extra_outputs and "cleaning" in extra_outputs</filter>
         </expand>
-        <expand macro="table" name="modes" file="modes.tsv" label="peaks" columns="sample,position,mass,ci_low,ci_high,class"/>
+        <expand macro="table" name="modes" file="modes.tsv" label="peaks (modes)" columns="sample,position,mass,ci_low,ci_high,class"/>
         <expand macro="table" name="methylation" file="methylation.tsv" label="methylation call" columns="sample,n,modes,call,paper_call,reason"/>
         <expand macro="figure" name="overview" label="overview figure">
             <filter>(extra_outputs and "overview" in extra_outputs) or (isinstance(ratios, list) and len(ratios) > 1)</filter>
@@ -214,12 +214,10 @@ its reason, and the others finish.
 
 The **methylation call** table gives each sample's ``call`` and the ``reason`` for it.
 
-================ ====================================================================================================
-``mosaic``       Some genes are depleted of CpG and others are not, as in many invertebrates.
-``methylated``   Every peak is clearly depleted, as in vertebrates.
-``unmethylated`` No peak is depleted.
-``inconclusive`` The peaks lie close to the cut-off, there are fewer than 500 ratios, or the call rests on a minor peak.
-================ ====================================================================================================
+- ``mosaic``: some genes are depleted of CpG and others are not, as in many invertebrates.
+- ``methylated``: every peak is clearly depleted, as in vertebrates.
+- ``unmethylated``: no peak is depleted.
+- ``inconclusive``: the peaks lie close to the cut-off, there are fewer than 500 ratios, or the call rests on a minor peak.
 
 ``paper_call`` applies the cut-off of 0.75 alone, as the paper does. It is unsafe for a peak close to 0.75.
 

@@ -130,7 +130,7 @@
             </output>
             <output name="genes" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="gene1\tchr1\t1018\t1963\t\+\t\w+\t\d+\t\d+" n="4"/>
+                    <has_line_matching expression="gene1\tchr1\t1018\t1963\t\+\t\S+\t\d+\t\d+" n="4"/>
                 </assert_contents>
             </output>
             <expand macro="is_png" name="figure"/>
@@ -196,13 +196,11 @@ The **summary** counts each sample's DMPs. The controls' counts show how many to
 
 The **DMPs** table has a row for each site and sample:
 
-================= ============================================================================
-``c1``, ``t1``    Methylated and unmethylated reads in the reference.
-``c2``, ``t2``    The same in the sample.
-``TV``            The change in methylation, from -1 to 1.
-``wprob``         The chance of so large a divergence from noise.
-``direction``     ``hyper`` if the sample is more methylated than the reference, else ``hypo``.
-================= ============================================================================
+- ``c1``, ``t1``: methylated and unmethylated reads in the reference.
+- ``c2``, ``t2``: the same in the sample.
+- ``TV``: the change in methylation, from -1 to 1.
+- ``wprob``: the chance of so large a divergence from noise.
+- ``direction``: ``hyper`` if the sample is more methylated than the reference, else ``hypo``.
 
 With an annotation, a further table counts hyper- and hypomethylated DMPs for each gene and sample.
     ]]></help>

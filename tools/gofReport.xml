@@ -12,10 +12,10 @@
         $linked($samples, "sample")
         --names-file '$names'
         --method $method
-        #if str($values.column)
-            --column=${quote(str($values.column))}
+        #if str($source.column)
+            --column=${quote(str($source.column))}
         #end if
-        $values.absolute
+        $source.absolute
         --model $advanced.model
         $advanced.r_cv
         $advanced.alt_models
@@ -38,7 +38,7 @@
             <option value="likelihood">Maximum likelihood</option>
         </param>
         <expand macro="figure_format" help="A PNG shows the first 12 samples, and a PDF all."/>
-        <section name="values" title="Another divergence, or a table from elsewhere" expanded="false">
+        <section name="source" title="Another divergence, or a table from elsewhere" expanded="false">
             <param argument="--column" type="text" optional="true" label="Column to fit" help="A name, such as jdiv or TV, or a number. Leave it empty for hdiv, or for a table with one column of numbers.">
                 <expand macro="verbatim"/>
             </param>
@@ -90,7 +90,7 @@
             <param name="samples" value="control1.tsv"/>
             <param name="method" value="likelihood"/>
             <param name="figure_format" value="pdf"/>
-            <section name="values">
+            <section name="source">
                 <param name="column" value="bay.TV"/>
                 <param name="absolute" value="true"/>
             </section>
@@ -118,7 +118,7 @@
         </test>
         <test expect_failure="true" expect_exit_code="1">
             <param name="samples" value="control1.tsv"/>
-            <section name="values">
+            <section name="source">
                 <param name="column" value="TV"/>
             </section>
             <expand macro="says" text="negative">
@@ -151,13 +151,11 @@ The **report** has a row for each sample: every model's AIC (lower is better) an
 The **models** table is the input of Find DMPs. It has a row for each sample and model, with the parameters and these
 columns, among others:
 
-================== ====================================================================================
-``status``         ``ok``, ``flagged`` or ``rejected``. ``reason`` says why.
-``choice``         ``best``, or ``alternative`` where AIC and cross-validation disagree.
-``critical_value`` The divergence that noise exceeds at 5% of the sites.
-``share_above``    The share of the sites that do exceed it. In a control, it should be close to 0.05.
-``KS``             The largest gap between the model's and the data's cumulative distributions.
-================== ====================================================================================
+- ``status``: ``ok``, ``flagged`` or ``rejected``. ``reason`` says why.
+- ``choice``: ``best``, or ``alternative`` where AIC and cross-validation disagree.
+- ``critical_value``: the divergence that noise exceeds at 5% of the sites.
+- ``share_above``: the share of the sites that do exceed it. In a control, it should be close to 0.05.
+- ``KS``: the largest gap between the model's and the data's cumulative distributions.
     ]]></help>
     <expand macro="cite_signal"/>
 </tool>

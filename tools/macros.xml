@@ -64,6 +64,48 @@ ${json.dumps([str(dataset.element_identifier) for dataset in @DATASETS@ if datas
     <xml name="annotation" tokens="help" token_optional="false" token_label="Annotation">
         <param argument="--annotation" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff,bed,interval" optional="@OPTIONAL@" label="@LABEL@" help="@HELP@"/>
     </xml>
+    <token name="@CALLS_FORMATS@">@TABLE_FORMATS@,bigwig,bgzip</token>
+    <xml name="context">
+        <param argument="--context" type="select" label="Context" help="A file that does not name its cytosines' contexts, such as Bismark coverage, is read whole. For one of those, keep CG or choose All.">
+            <option value="CG" selected="true">CG</option>
+            <option value="CHG">CHG</option>
+            <option value="CHH">CHH</option>
+            <option value="all">All</option>
+        </param>
+    </xml>
+    <xml name="reading">
+        <section name="reading" title="How the calls are read" expanded="false">
+            <yield/>
+            <param argument="--modification" type="select" label="Modification" help="For files that name it, such as modkit's.">
+                <option value="5mC" selected="true">5mC</option>
+                <option value="5hmC">5hmC</option>
+            </param>
+            <param argument="--merge-strands" type="boolean" truevalue="--merge-strands" falsevalue="" checked="false" label="Merge the strands" help="Adds up the reads of the two cytosines in each CG or CHG."/>
+            <param argument="--format" type="select" optional="true" label="File format" help="It is told from the content. Choose one only if a message asks you to.">
+                <option value="bismark-coverage">Bismark coverage</option>
+                <option value="bismark-merged">Bismark coverage of merged CpGs</option>
+                <option value="methyldackel">MethylDackel bedGraph, or zero-based Bismark coverage</option>
+                <option value="cytosine-report">Bismark cytosine report</option>
+                <option value="bedmethyl">bedMethyl (modkit, ENCODE)</option>
+                <option value="cgmap">CGmap</option>
+                <option value="allc">methylpy allc</option>
+                <option value="methylkit">methylKit</option>
+                <option value="bsmap">BSMAP methratio</option>
+                <option value="bedgraph">bedGraph of levels</option>
+                <option value="bigwig">bigWig of levels</option>
+            </param>
+        </section>
+    </xml>
+    <token name="@READING@"><![CDATA[
+        --modification $reading.modification
+        $reading.merge_strands
+        #if $reading.format
+            --format $reading.format
+        #end if
+    ]]></token>
+    <token name="@CALLS_HELP@">Methylation calls may come from Bismark (coverage or cytosine report), MethylDackel, modkit, ENCODE, CGmap, methylpy,
+methylKit or BSMAP, or be a bedGraph or bigWig of levels. They need not be sorted.</token>
+
     <xml name="seed" tokens="help">
         <param argument="--seed" type="integer" min="0" value="1" label="Random seed" help="@HELP@"/>
     </xml>

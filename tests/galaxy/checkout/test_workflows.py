@@ -1,0 +1,41 @@
+"""Each workflow's lint, its own test, and the report of that run."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.paths import WORKFLOWS
+from harness.planemo import planemo_test, problems
+from harness.processes import run
+
+
+@pytest.fixture(scope="module")
+def results(account, folder):
+    with ThreadPoolExecutor(len(WORKFLOWS)) as pool:
+        return dict(
+            zip(
+                WORKFLOWS, pool.map(lambda path: planemo_test(account, [path], folder), WORKFLOWS.values()), strict=True
+            )
+        )
+
+
+def test_planemo_workflow_lint(folder):
+    linted = run("planemo", "workflow_lint", *(path.parent for path in WORKFLOWS.values()), folder=folder)
+    assert linted.returncode == 0, linted.stdout
+
+
+@pytest.mark.parametrize("name", WORKFLOWS)
+def test_planemo_test(results, name):
+    assert results[name]
+    assert not (found := problems(results[name])), "\n\n".join(found)
+
+
+@pytest.mark.parametrize("name", WORKFLOWS)
+def test_report_shows_every_figure(galaxy, results, name):
+    invocation = results[name][0]["data"]["invocation_details"]["details"]["invocation_id"]
+    report = galaxy.invocations.get_invocation_report(invocation)["markdown"]
+    shown = set(re.findall(r"history_dataset_as_image\(history_dataset_id=(\w+)", report))
+    outputs = [output["id"] for output in galaxy.invocations.show_invocation(invocation)["outputs"].values()]
+    assert shown == {dataset for dataset in outputs if galaxy.datasets.show_dataset(dataset)["extension"] == "png"}
+    assert shown
