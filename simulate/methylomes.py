@@ -1,6 +1,7 @@
 """Bisulfite counts on a simulated genome, written in each format of per-cytosine calls."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -131,6 +132,10 @@ def write_bigwig(path: Path, sites: list[Site]) -> Path:
 def write_test_data(folder: Path) -> None:
     genome = example_genome()
     write_text(folder / "calls.cov.gz", calls_text(make_methylome(genome, 21, 80_000), "bismark.cov"))
+    first = replace(genome, sequences={"chr1": genome.sequences["chr1"]})
+    write_text(
+        folder / "calls_chr1.cov.gz", calls_text(make_methylome(first, 24, len(first.sequences["chr1"])), "bismark.cov")
+    )
     few = make_methylome(genome, 22, 8_000)
     write_text(folder / "calls.CX_report.txt.gz", calls_text(few, "CX_report.txt"))
     # Beside each 5mC row, a 5hmC row that claims the reads which are not 5mC.

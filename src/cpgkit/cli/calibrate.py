@@ -60,6 +60,5 @@ def run(arguments: argparse.Namespace) -> None:
     advice = f"Give kde --cutoff {found.best_cutoff:.3g}."
     if math.isnan(found.best_cutoff):
         advice = "Low ratios do not mark methylated genes here, so there is no cut-off."
-    print(
-        f"{len(found.ratios):,} genes: Spearman's rho {found.spearman:.3f}, area under the ROC {found.roc.area:.3f}. {advice}"
-    )
+    agreement = f"Spearman's rho {found.spearman:.3f}, area under the ROC curve {found.roc.area:.3f}"
+    print(f"{len(found.ratios):,} genes: {agreement}. {advice}")

@@ -109,9 +109,11 @@ def find_layout(lines: Sequence[str], is_header: Callable[[list[str]], bool] | N
     first_line = chosen[0] + 1 if chosen else above[-1][0] + 1 if above else 1
     rows = (split_line(line, separator) for number, line in filled if number >= first_line)
     sample = [row for row in rows if len(row) == width]
+    numbers = [row[index] for row in sample for index in numeric]
+    commas = sum(_DECIMAL_COMMA.fullmatch(cell) is not None for cell in numbers)
     return Layout(
         separator=separator,
-        decimal_comma=any(_DECIMAL_COMMA.fullmatch(row[index]) for row in sample for index in numeric),
+        decimal_comma=commas > sum("." in cell and is_number(cell) for cell in numbers),
         width=width,
         header=_as_header(chosen[1], separator, width) if chosen else None,
         preamble=[line for number, line in above if number < first_line - bool(chosen)],

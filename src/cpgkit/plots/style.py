@@ -56,15 +56,16 @@ def reusable_axes(figure: FigureBase, boxes: Sequence[tuple[float, float, float,
     """Empty axes in these boxes. Making axes is half of a page's cost, so the last page's are wiped and used again."""
     for text in list(figure.texts):
         text.remove()
-    for axes in figure.get_axes():
+    panels = [child for child in figure.get_children() if isinstance(child, Axes)]
+    for axes in panels:
         for artist in (*axes.lines, *axes.patches, *axes.texts):
             artist.remove()
-    if not figure.get_axes():
+    if not panels:
         for box in boxes:
-            axes = figure.add_axes(box, autoscale_on=False)
+            panels.append(axes := figure.add_axes(box, autoscale_on=False))
             axes.locator_params(nbins=round(4 + 6 * box[2]), steps=[1, 2, 5, 10])
             axes.xaxis.set_label_coords(0.5, -0.085 / box[3] * (1.15 if len(boxes) > 1 else 1))
-    return figure.get_axes()
+    return panels
 
 
 def save_panels(

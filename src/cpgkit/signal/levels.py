@@ -42,8 +42,8 @@ def fit_prior(packed: Tally) -> tuple[float, float]:
     shares = np.cumsum(weights)
     if len(levels) > _MOST_POINTS:  # very deep coverage: near neighbours act as one point
         group = np.unique(np.floor((levels + shares) * _MOST_POINTS / 2), return_inverse=True)[1]
-        weights, levels, shares = (np.bincount(group, weights * part) for part in (1, levels, shares))
-        levels, shares = levels / weights, shares / weights
+        sums = np.array([np.bincount(group, weights * part) for part in (1, levels, shares)], float)
+        weights, levels, shares = sums[0], sums[1] / sums[0], sums[2] / sums[0]
 
     def residuals(logs: Floats) -> Floats:
         return np.sqrt(weights) * (betainc(*np.exp(logs), levels) - shares)

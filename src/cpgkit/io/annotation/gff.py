@@ -9,6 +9,7 @@ from cpgkit.io.coordinates import MAX_COORDINATE
 from cpgkit.io.reader import refuse_rows
 from cpgkit.io.text import Block
 
+_TITLE_LINES = 10  # above the first feature, these may hold free text
 _COLUMNS = ("chrom", "source", "type", "start", "end", "score", "strand", "phase", "attributes")
 
 
@@ -38,9 +39,9 @@ def _parse(block: Block, source: str) -> pl.DataFrame:
         encoding="utf8-lossy",
     ).with_row_index("line", block.first_line)
     first = pl.col("chrom").fill_null("").str.strip_chars()
-    remark = first.str.starts_with("#") | (
-        pl.col("type").is_null() & ((first == "") | first.str.contains("^(track|browser) "))
-    )
+    bare = pl.col("type").is_null()
+    title = bare & (pl.col("line") <= _TITLE_LINES) & (~bare & ~first.str.starts_with("#")).cum_sum().eq(0)
+    remark = first.str.starts_with("#") | title | (bare & first.str.contains("^((track|browser) |$)"))
     number = pl.col("start", "end").str.strip_chars().cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
     cells = cells.filter(~remark).with_columns(first, number)
     refuse_rows(

@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import cpgkit
+from cpgkit import CalibrateOptions
+from simulate.genomes import example_genome
+from simulate.methylomes import METHYLATED_BELOW
+from simulate.sequences import write_text
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_figures_equal_plain_ones(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    ratio = random.uniform(0.1, 1.5, 300).round(1)
+    level = np.clip(0.6 - ratio / 2 + random.normal(0, 0.15, 300), 0, 1).round(2)
+    pd.DataFrame({"ratio": ratio, "level": level * (100 if seed % 2 else 1)}).round(2).to_csv(
+        tmp_path / "x", index=False
+    )
+    row = cpgkit.calibrate(tmp_path / "x", CalibrateOptions("ratio", "level", threshold=0.205)).summary.iloc[0]
+    methylated = level >= 0.205
+
+    def youden(cutoff):
+        return (ratio[methylated] < cutoff).mean() + (ratio[~methylated] >= cutoff).mean() - 1
+
+    assert row["spearman"] == pytest.approx(stats.spearmanr(ratio, level)[0])
+    assert row["auc"] == pytest.approx((1 + np.sign(ratio[~methylated, None] - ratio[methylated]).mean()) / 2)
+    assert youden(row["best_cutoff"]) == pytest.approx(max(map(youden, ratio)))
+    assert row["sensitivity"] + row["specificity"] - 1 == pytest.approx(youden(row["best_cutoff"]))
+    assert row["ppv_at_0.75"] == pytest.approx(methylated[ratio < 0.75].mean())
+    assert row["npv_at_0.75"] == pytest.approx(1 - methylated[ratio >= 0.75].mean())
+
+
+def test_the_honey_bee(reference, run, tmp_path):
+    table = reference / "data/ratios/Apis_mellifera.oe_and_wgbs.csv"
+    run("calibrate", table, "--ratio-column", "CG_OE", "--level-column", "Gene_body_methylation", "--out-dir", tmp_path)
+    row = pd.read_table(tmp_path / "calibration.tsv").iloc[0]
+    assert (row["n"], round(row["spearman"], 3), row["n_incomplete"]) == (19_374, -0.767, 22_438 - 19_374)
+
+
+@pytest.mark.parametrize("suffix", ["", ".1"])
+def test_levels_from_calls_by_gene_or_transcript_id(run, test_data, tmp_path, suffix):
+    genes = example_genome().genes
+    text = "".join(f"{gene.name}{suffix}\t{gene.ratio}\n" for gene in genes) + "stranger\t0.5\n"
+    inputs = ["--calls", test_data / "calls.cov.gz", "--annotation", test_data / "genome.gff3.gz"]
+    finished = run(
+        "calibrate", write_text(tmp_path / "x", text), *inputs, "--out-dir", tmp_path, "--figure-format", "png"
+    )
+    assert "1 of the 601 ids" in finished.err
+    row = pd.read_table(tmp_path / "calibration.tsv").iloc[0]
+    assert (row["auc"], row["n_unjoined"]) == (1, 1)
+    assert row["best_cutoff"] == pytest.approx(METHYLATED_BELOW, abs=0.1)
+    assert (tmp_path / "calibration.png").read_bytes().startswith(b"\x89PNG")
+
+    calls = pd.read_table(test_data / "calls.cov.gz", names=["chrom", "pos", "end", "percent", "c", "t"]).query(
+        "c + t >= 3"
+    )
+    measured = pd.read_table(tmp_path / "genes.tsv", index_col="name")
+    for gene in genes[:20]:
+        inside = calls[(calls["chrom"] == gene.chrom) & calls["pos"].between(gene.start + 1, gene.end)]
+        expected = inside["c"].sum() / (inside["c"] + inside["t"]).sum(), len(inside)
+        assert tuple(measured.loc[gene.name + suffix, ["level", "sites"]]) == pytest.approx(expected)
+
+
+def test_two_tables_give_the_result_of_one(test_data):
+    joined = cpgkit.calibrate(test_data / "gene_ratios.tsv", levels=test_data / "gene_levels.tsv")
+    whole = cpgkit.calibrate(test_data / "gene_table.tsv", CalibrateOptions("ratio", "level"))
+    pd.testing.assert_frame_equal(joined.genes, whole.genes)
+    assert len(whole.genes) == 600
+
+
+@pytest.mark.parametrize(
+    ("levels", "message"),
+    [
+        ("LOC1\t0.5\nLOC2\t0.1\n", "has 'gene1', 'gene2', 'gene3', ..., and"),
+        ("gene1\t0.5\ngene1\t0.1\n", "line 2: this name occurs above"),
+        ("gene1\t0.5\ngene2\t0.1\n", "only 2 genes"),
+        ("gene1\t0.5\ngene2\t700\n", "line 2: the level is neither"),
+        ("".join(f"gene{number}\t0.01\n" for number in range(30)), "no gene is methylated"),
+        ("0.5\n0.1\n", "no names to join by"),
+    ],
+    ids=range(6),
+)
+def test_levels_that_cannot_be_used(run, test_data, tmp_path, levels, message):
+    path = write_text(tmp_path / "levels", levels)
+    assert (
+        message
+        in run("calibrate", test_data / "gene_ratios.tsv", "--levels", path, "--out-dir", tmp_path, status=1).err
+    )
+    assert [file.name for file in tmp_path.iterdir()] == ["levels"]

@@ -1,0 +1,194 @@
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cpgkit
+from cpgkit import KdeOptions
+from simulate.sequences import SPECIES, ratio_table, true_ratios, write_text
+
+REAL_SAMPLES = [
+    "Apis_mellifera",
+    "Acropora_palmata",
+    "Acropora_palmata_annotated",
+    "Limnephilus_shuffled",
+    "Saccharomyces_cerevisiae",
+    "Homo_sapiens",
+    "Solenopsis_invicta",
+]
+AWKWARD_NAMES = ['it\'s "quoted"', "$HOME $x^2$", "`id`", "a\tb", "Abeille é", "蜜蜂", "-x", "=1+1", "# one", "_hidden"]
+
+
+def pdf_text(path):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    return subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("sample", REAL_SAMPLES)
+def test_tables_and_calls_equal_those_of_notos(reference, run, tmp_path, sample):
+    expected = pd.read_table(reference / "expected/notos_kde.tsv", index_col="sample").loc[sample]
+    path = reference / "data" / expected.pop("input")
+    if path.parent.name == "fasta":
+        run("cpgoe", "-f", path, "-o", path := tmp_path / "ratios")
+    run("kde", sample, path, "--out-dir", tmp_path, *["--column", "CG_OE"] * (sample == "Apis_mellifera"))
+    tables = ("outliers_cutoff.csv", "modes_basic_stats.csv", "methylation.tsv")
+    ours = pd.concat([pd.read_table(tmp_path / name, index_col=0).loc[sample] for name in tables])
+    for column, value in expected.items():
+        if pd.isna(value):
+            assert pd.isna(ours[column]), column
+        elif isinstance(value, str):
+            assert ours[column] == value
+        else:
+            # Mode skewness is a peak's position over the standard deviation, so its error is that much larger.
+            loose = re.search("Peak|Mass|[Mm]ode skewness", column)
+            assert ours[column] == pytest.approx(value, abs=0.002 if loose else 1e-5), column
+
+
+def test_from_sequences_to_the_true_type(run, test_data, tmp_path):
+    for species in SPECIES:
+        run("cpgoe", "-f", test_data / f"{species}.fa.gz", "-d", "-o", tmp_path / f"{species}.tsv")
+    finished = run("kde", *(tmp_path / f"{species}.tsv" for species in SPECIES), "-B", "--out-dir", tmp_path / "out")
+    assert [line.split(" (")[0] for line in finished.out.splitlines()] == [f"{name}: {name}" for name in SPECIES]
+    modes = pd.read_table(tmp_path / "out/modes.tsv")
+    assert list(modes["position"]) == pytest.approx([0.45, 1.05, 0.35, 1], abs=0.05)
+    assert list(modes["mass"]) == pytest.approx([0.45, 0.55, 1, 1], abs=0.04)
+    assert (modes["position"].between(modes["ci_low"], modes["ci_high"])).all()
+    assert list(pd.read_table(tmp_path / "out/valleys.csv")["Name"]) == ["mosaic"]
+    figure = pdf_text(tmp_path / "out/KDE.pdf")
+    assert all(f"{name}: {name}" in figure for name in SPECIES)
+    assert figure.count("95% interval") == 3
+
+
+def test_every_flag_of_notos(run, test_data, tmp_path):
+    files = {flag: tmp_path / f"file{flag}" for flag in ("-C", "-p", "-s", "-u", "-v", "-H")} | {
+        "-k": tmp_path / "k.png"
+    }
+    settings = ["-o", "0.05", "-d", "0.9", "-c", "0.9", "-m", "0.05", "-b", "1", "-B", "-r", "30", "-f", "--out-dir"]
+    run("kde", *settings, tmp_path, *(word for pair in files.items() for word in pair), "bee", test_data / "mosaic.tsv")
+    assert files["-k"].read_bytes().startswith(b"\x89PNG")
+    assert files["-H"].read_bytes().startswith(b"%PDF")
+    summary = pd.read_table(files["-u"]).iloc[0]
+    assert list(summary[["Name", "Modes", "Modes too close"]]) == ["bee", 2, "Modes too close"]
+    assert summary["SD"] == pytest.approx(pd.read_table(test_data / "mosaic.tsv")["CpG_oe"].std())
+    assert pd.read_table(files["-s"])["no. of samples with same NM"][0] == 30
+    assert not (tmp_path / "overview.pdf").exists()
+
+
+def test_too_few_resamples_give_no_interval_and_say_so(test_data):
+    result = cpgkit.kde(test_data / "mosaic.tsv", KdeOptions(bootstrap=True, bootstrap_reps=20))
+    assert result.modes["ci_low"].isna().all()
+    assert "40 are needed" in result.table("bootstrap")["Warning CI"][0]
+
+
+def test_classes_are_split_at_the_valley(run, tmp_path):
+    text = ratio_table("mosaic", 1000, 4) + "zero\t0\nnone\tNA\nfar\t9\n"
+    finished = run("kde", write_text(tmp_path / "x", text), "--classes", "--out-dir", tmp_path)
+    assert "left out 1 missing, 1 zero, 1 outlying" in finished.err
+    classes = pd.read_table(tmp_path / "classes.tsv", index_col="name")
+    valley = pd.read_table(tmp_path / "valleys.csv")["Position"][0]
+    assert 0.6 < valley < 0.85
+    present = classes.drop("none")
+    assert list(present["class"]) == list(np.where(present["ratio"] < valley, "low", "high"))
+    assert list(classes.index[~classes["in_density"]]) == ["zero", "none", "far"]
+    assert pd.isna(classes["class"]["none"])
+
+
+def test_a_species_own_cutoff_changes_the_call(test_data):
+    assert cpgkit.kde(test_data / "unmethylated.tsv", KdeOptions(cutoff=1.2)).methylation["call"][0] == "methylated"
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"), [("-a 3", "formula 3"), ("-a 4", "formula 4"), ("-h -c TpA", "no cytosine")]
+)
+def test_ratios_that_the_cutoff_does_not_fit_get_no_call(run, test_data, tmp_path, flags, reason):
+    run("cpgoe", "-f", test_data / "methylated.fa.gz", *flags.split(), "-o", tmp_path / "x")
+    assert "x: no call" in run("kde", tmp_path / "x", "--out-dir", tmp_path).out
+    row = pd.read_table(tmp_path / "methylation.tsv").iloc[0]
+    assert row[["call", "paper_call"]].isna().all()
+    assert reason in row["reason"]
+
+
+def test_the_figure_names_the_context_and_shows_the_control(run, test_data, tmp_path):
+    run("cpgoe", "-f", test_data / "methylated.fa.gz", "-c", "CpA", "--shuffle", "-o", tmp_path / "x")
+    run("kde", tmp_path / "x", "--out-dir", tmp_path)
+    text = pdf_text(tmp_path / "KDE.pdf")
+    assert "CpA o/e" in text
+    assert "Shuffled control" in text
+    assert "CpG" not in text
+
+
+def test_other_ways_to_count_modes(run, test_data, tmp_path):
+    run("kde", test_data / "mosaic.tsv", "--mode-counts", "--out-dir", tmp_path)
+    row = pd.read_table(tmp_path / "mode_counts.tsv").iloc[0]
+    assert list(row[["Silverman", "BIC", "ICL", "KDE"]]) == [2, 2, 2, 2]
+    assert list(row["weight1":"sd2"]) == pytest.approx(np.ravel(SPECIES["mosaic"]), abs=0.04)
+    assert pd.read_table(tmp_path / "mixtures.tsv")["components"].max() == 10
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0.5\n" * 20 + "-0.1\n", "line 21: the value is negative"),
+        ("a\t0.5\n" * 20 + "b\thigh\n", "line 21: 'high' in column 2 is not a number"),
+        ("0.5\n" * 600, "constant"),
+        ("0.5\n0.7\n0\n", "too few values: 2"),
+        ("gene\tkind\na\tb\nc\td\n", "no column holds numbers"),
+        ("gene,CG_OE,GC_OE\na,0.5,0.6\n", "'CG_OE', 'GC_OE'. Choose one with --column"),
+        (">a\nACGT\n", "FASTA"),
+        ("", "empty"),
+    ],
+)
+def test_a_bad_sample_fails_alone_but_not_among_others(run, test_data, tmp_path, text, cause):
+    bad = write_text(tmp_path / "wasp.txt", text)
+    alone = run("kde", bad, "--out-dir", tmp_path / "alone", status=1)
+    assert "sample 'wasp'" in alone.err
+    assert cause in alone.err
+    assert not (tmp_path / "alone").exists()
+    result = cpgkit.kde([bad, test_data / "mosaic.tsv"])
+    assert list(result.methylation["call"]) == ["failed", "mosaic"]
+    assert cause in result.methylation["reason"][0]
+    assert cause in result.table("statistics")["Problem"][0]
+
+
+def test_a_mistyped_file_is_not_taken_for_a_name(run, test_data, tmp_path):
+    assert "typo.tsv: cannot be read" in run("kde", "typo.tsv", test_data / "mosaic.tsv", "--out-dir", tmp_path).err
+
+
+def test_two_samples_with_one_name(run, test_data, tmp_path):
+    copy = shutil.copy(test_data / "mosaic.tsv", tmp_path)
+    assert "2 samples are named 'mosaic'" in run("kde", copy, test_data / "mosaic.tsv", status=2).err
+
+
+def test_awkward_names_stay_text(run, test_data, tmp_path):
+    names = write_text(tmp_path / "names.json", json.dumps(AWKWARD_NAMES))
+    run("kde", *[test_data / "mosaic.tsv"] * len(AWKWARD_NAMES), "--names-file", names, "--out-dir", tmp_path)
+    written = list(pd.read_table(tmp_path / "methylation.tsv")["sample"])
+    assert written == [*AWKWARD_NAMES[:3], "a b", *AWKWARD_NAMES[4:6], "'-x", "'=1+1", "'# one", "_hidden"]
+    for figure in ("KDE.pdf", "outliers_hist.pdf", "overview.pdf"):
+        text = pdf_text(tmp_path / figure)
+        assert all(name in text for name in ("$HOME $x^2$", "`id`", "Abeille é", "=1+1", "_hidden"))
+        assert "蜜蜂" in text or "[U+871C][U+8702]" in text
+
+
+def test_results_do_not_depend_on_threads_or_other_samples(run, test_data, tmp_path):
+    files = [test_data / f"{species}.tsv" for species in SPECIES]
+    for threads in (1, 2):
+        run("kde", *files, "-B", "--threads", threads, "--out-dir", tmp_path / str(threads))
+    assert all(path.read_bytes() == (tmp_path / "2" / path.name).read_bytes() for path in (tmp_path / "1").iterdir())
+    alone = cpgkit.kde(files[2], KdeOptions(bootstrap=True)).modes
+    assert alone["ci_low"][0] == pytest.approx(pd.read_table(tmp_path / "1/modes.tsv")["ci_low"][3], rel=1e-12)
+
+
+@pytest.mark.parametrize("count", [30, 120])
+def test_the_overview_of_many_samples(tmp_path, count):
+    random = np.random.default_rng(1)
+    samples = {f"species{number}": true_ratios(list(SPECIES)[number % 3], 600, random) for number in range(count)}
+    cpgkit.kde(samples).save_figure(tmp_path / "overview.pdf", "overview")
+    text = pdf_text(tmp_path / "overview.pdf")
+    assert f"mosaic ({count // 3})" in text
+    assert ("species29" in text) == (count <= 80)
