@@ -1,5 +1,6 @@
 """Time whole processes, and describe a comparison with a peer."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -64,3 +65,10 @@ def cached(path: Path, write: Callable[[Path], object]) -> Path:
         write(draft)
         draft.rename(path)
     return path
+
+
+def reference_data() -> Path:
+    """The public files, which are not part of the project."""
+    if "CPGKIT_REFERENCE" not in os.environ:
+        sys.exit("Set CPGKIT_REFERENCE to the folder of public data: see docs/speed.rst.")
+    return Path(os.environ["CPGKIT_REFERENCE"], "data").resolve()

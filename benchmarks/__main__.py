@@ -1,0 +1,68 @@
+"""Print the tables of docs/speed.rst: ``python -m benchmarks [targets|sizes] [--galaxy] [--only TOOL...]``."""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.timing import CPGKIT, Case, Result, measure
+
+TOOLS = ("cpgoe", "kde", "mixtures", "matrix", "compare", "divergence", "gof", "dmp")
+SCALES = {"tiny": 0.01, "usual": 1, "ten times": 10}
+
+
+def print_row(*cells: object) -> None:
+    print("   " + ",".join(f'"{cell}"' if "," in str(cell) else str(cell) for cell in cells), flush=True)
+
+
+def print_targets(results: Iterable[Result]) -> None:
+    print_row("Job", "Seconds", "Peak MB", "Peer", "Its seconds", "Speed ratio", "Target")
+    for result in results:
+        ours, theirs = result.ours.seconds, result.peer_seconds
+        compared = (f"{theirs:.2f}", f"{theirs / ours:.3g}") if theirs else ("", "")
+        print_row(result.job, f"{ours:.2f}", f"{result.ours.megabytes:.0f}", result.peer, *compared, result.target)
+
+
+def print_sizes(cases: Iterable[Case], folder: Path, *, galaxy: bool) -> None:
+    print_row(
+        "Job",
+        "Usual size",
+        *(f"{way}, {size}" for way in ("Command", "API", "Galaxy")[: 2 + galaxy] for size in SCALES),
+    )
+    with import_module("benchmarks.galaxy_jobs").galaxy_timer() if galaxy else nullcontext() as time_job:
+        for case in cases:
+            places = [folder / f"scale-{scale}" for scale in SCALES.values()]
+            for place, scale in zip(places, SCALES.values(), strict=True):
+                place.mkdir(exist_ok=True)
+                case.prepare(place, scale)
+            ways = (f"{CPGKIT} {case.command}", f"{sys.executable} -c {shlex.quote(f'import cpgkit; {case.api}')}")
+            timings = [measure(way, place, 1) for way in ways for place in places]
+            jobs = [f"{time_job(case, place):.1f}" for place in places if time_job]
+            print_row(case.job, case.usual_size, *(f"{t.seconds:.1f} ({t.megabytes:.0f})" for t in timings), *jobs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", nargs="?", choices=("targets", "sizes"), default="targets")
+    parser.add_argument("--only", nargs="+", choices=TOOLS, default=TOOLS)
+    parser.add_argument("--galaxy", action="store_true", help="also time each size as a Galaxy job")
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="where the inputs are kept")
+    arguments = parser.parse_args()
+    folder = arguments.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    modules = [import_module(f"benchmarks.{tool}") for tool in arguments.only]
+
+    def results() -> Iterator[Result]:
+        for module in modules:
+            yield from module.targets(folder)
+
+    if arguments.table == "targets":
+        print_targets(results())
+    else:
+        print_sizes((case for module in modules for case in module.CASES), folder, galaxy=arguments.galaxy)
+
+
+main()

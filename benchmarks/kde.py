@@ -1,0 +1,69 @@
+"""``kde`` against a bootstrap in R. The honey bee's ratios come from the folder in CPGKIT_REFERENCE."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.timing import BASELINES, CPGKIT, Case, Result, cached, measure, reference_data
+from simulate.sequences import SPECIES, ratio_table, write_text
+
+_MANY = 100
+
+
+def _species(folder: Path, count: int, values: int, seed: int) -> list[str]:
+    names = [f"species{seed}_{number}.tsv" for number in range(count)]
+    for number, name in enumerate(names):
+        kind = list(SPECIES)[number % 3]
+        cached(folder / name, lambda path: write_text(path, ratio_table(kind, values, seed + number)))  # noqa: B023
+    return names
+
+
+def targets(folder: Path) -> Iterator[Result]:
+    bee = pl.read_csv(reference_data() / "ratios/Apis_mellifera.oe_and_wgbs.csv", columns=["gene", "CG_OE"])
+    bee.write_csv(folder / "bee.tsv", separator="\t", include_header=False)
+    baseline = f"Rscript '{BASELINES / 'kde_baseline.R'}'"
+    (large,) = _species(folder, 1, 300_000, 1000)
+    for flag in (" -B", ""):
+        small = measure(f"{CPGKIT} kde{flag} bee.tsv --out-dir kde", folder, 7)
+        if flag:
+            peer = measure(f"{baseline} bee.tsv", folder).seconds
+            yield Result("kde -B, 22,438 honey bee ratios", small, "kde_baseline.R", peer, "at least 10x")
+        ours = measure(f"{CPGKIT} kde{flag} {large} --out-dir kde", folder, 7)
+        yield Result(
+            f"kde{flag}, 300,000 ratios", ours, "itself, on the bee", small.seconds, "at most 1.5 times as long"
+        )
+
+    names = _species(folder, _MANY, 20_000, 2000)
+    ours = measure(f"{CPGKIT} kde -B {' '.join(names)} --out-dir kde", folder)
+    peer = measure(f"tail -n +2 {names[0]} > headless.tsv; {baseline} headless.tsv", folder).seconds
+    job = f"kde -B, {_MANY} species of 20,000 ratios"
+    yield Result(job, ours, f"kde_baseline.R on one, times {_MANY}", _MANY * peer, "at least 40x")
+
+
+def _one(folder: Path, scale: float) -> None:
+    cached(folder / "ratios.txt", lambda path: write_text(path, ratio_table("mosaic", int(50_000 * scale), 51)))
+
+
+def _many(folder: Path, scale: float) -> None:
+    (folder / "species").mkdir(exist_ok=True)
+    _species(folder / "species", max(int(60 * scale), 2), 15_000, 3000)
+
+
+CASES = [
+    Case("kde", "50,000 ratios", _one, "kde ratios.txt --out-dir out", "cpgkit.kde('ratios.txt').methylation"),
+    Case(
+        "kde -B --classes",
+        "50,000 ratios",
+        _one,
+        "kde ratios.txt -B --classes --out-dir out",
+        "cpgkit.kde('ratios.txt', cpgkit.KdeOptions(bootstrap=True, classes=True)).table('classes')",
+    ),
+    Case(
+        "kde -B, many species",
+        "60 of 15,000 ratios",
+        _many,
+        "kde species/*.tsv -B --out-dir out",
+        "import glob; cpgkit.kde(glob.glob('species/*.tsv'), cpgkit.KdeOptions(bootstrap=True)).methylation",
+    ),
+]
