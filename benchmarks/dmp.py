@@ -35,7 +35,7 @@ CASES = [
     Case("dmp", "2 tables of 1 million rows", prepare, COMMAND, CALL.format("")),
     Case(
         "dmp --annotation",
-        "the same, and 30,000 genes",
+        "the same, and 32,500 genes",
         prepare,
         f"{COMMAND} --annotation genes.gff3",
         CALL.format(", annotation='genes.gff3'"),

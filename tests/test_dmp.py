@@ -90,8 +90,12 @@ def test_every_output_matches_the_plain_way(run, groups, test_data, tmp_path):
     assert (tmp_path / "roc.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_planted_changes_are_found(test_data, tmp_path):
-    tables = [test_data / f"{name}.tsv" for name in NAMES]
+def test_the_chain_finds_planted_changes(run, test_data, tmp_path):
+    tables = [tmp_path / f"{name}.tsv" for name in NAMES]
+    for name, table in zip(NAMES, tables, strict=True):
+        run(
+            "divergence", "--reference", test_data / "reference.cov", "--sample", test_data / f"{name}.cov", "-o", table
+        )
     cpgkit.gof(tables).save_models(tmp_path / "models.tsv")
     result = cpgkit.dmp(models=tmp_path / "models.tsv", controls=tables[:2], treatments=tables[2:])
     planted = pd.DataFrame(small_experiment().sites.to_dict(as_series=False)).query("change != 0")
@@ -157,7 +161,7 @@ def test_a_sample_without_a_model_is_an_error(run, test_data, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["=1+1", "-a", '"q" $x `y` it\'s', "t\tab \u00e9 \u6837\u672c", "NA", "007", "#1", "a;b,c"]
+    "name", ["=1+1", "-a", '"q" $x `y` it\'s', "t\tab \u00e9 \u6837\u672c", "NA", "007", "#1", "# 1", "a;b,c"]
 )
 def test_names_survive_from_gof_to_dmp(name, run, test_data, tmp_path):
     table = test_data / "treatment1.tsv"
@@ -165,7 +169,7 @@ def test_names_survive_from_gof_to_dmp(name, run, test_data, tmp_path):
     (tmp_path / "names").write_text(json.dumps([name]))
     run("dmp", table, "--models", tmp_path / "models.tsv", "--names-file", tmp_path / "names", "--out-dir", tmp_path)
     cells = read(tmp_path / "dmps.tsv", dtype=str, keep_default_na=False)["sample"]
-    assert set(cells) == {"'" * (name[0] in "=-") + name.replace("\t", " ")}
+    assert set(cells) == {"'" * name.startswith(("=", "-", "# ")) + name.replace("\t", " ")}
     assert {len(line.split()) for line in (tmp_path / "dmps.bed").read_text().splitlines()} == {6}
 
 

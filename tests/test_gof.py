@@ -34,7 +34,7 @@ def test_the_report_has_the_columns_of_gofreport(run, test_data, tmp_path):
     assert list(report["sample"]) == ["control1", "treatment1"]
     assert list(models)[:9] == ["sample", "model", "alpha", "scale", "psi", "mu", "AIC", "R.Cross.val", "status"]
     assert list(report.filter(like="_AIC").to_numpy().ravel()) == list(models["AIC"])
-    assert (report["w3p_AIC"][0], report["w3p_R.Cross.val"][0]) == (np.inf, 0)
+    assert (tmp_path / "new/gof.tsv").read_text().splitlines()[1].split("\t")[3:5] == ["Inf", "0.0"]
     assert set(zip(models["column"], models["absolute"], strict=True)) == {("hdiv", "no")}
     hdiv = read(test_data / "control1.tsv")["hdiv"]
     assert f"control1: {(hdiv > 0).sum():,} positive values; left out {(hdiv == 0).sum()} zero" in err

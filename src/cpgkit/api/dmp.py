@@ -1,10 +1,8 @@
 """Find differentially methylated positions under each sample's noise model."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
@@ -14,9 +12,9 @@ from cpgkit.io.annotation import read_annotation
 from cpgkit.io.divergences import read_sites
 from cpgkit.io.models import read_models
 from cpgkit.io.names import sample_names
-from cpgkit.io.outputs import Destination, Outputs
+from cpgkit.io.outputs import Destination, Outputs, figure_format_of
 from cpgkit.io.sequence_names import require_shared
-from cpgkit.io.text import Source, describe
+from cpgkit.io.text import Source, describe, source_list
 from cpgkit.io.writer import to_pandas
 from cpgkit.roc import Roc, roc_curve
 from cpgkit.signal.groups import (
@@ -71,7 +69,7 @@ class DmpResult:
     def save_figure(self, path: Destination) -> None:
         """As PNG if the path ends in .png, and otherwise as PDF."""
         with Outputs([path]) as outputs:
-            self.draw(outputs[path], "png" if Path(path).suffix.lower() == ".png" else "pdf")
+            self.draw(outputs[path], figure_format_of(path))
 
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.dmp import save_cutpoint
@@ -131,7 +129,7 @@ def _grouped(given: dict[str, Sources]) -> tuple[list[Source], list[str]]:
     sources: list[Source] = []
     groups: list[str] = []
     for group, members in given.items():
-        members = [members] if isinstance(members, str | os.PathLike) else list(members)
+        members = source_list(members) if members else []
         sources += members
         groups += [group] * len(members)
     if not sources:

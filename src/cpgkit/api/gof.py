@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -13,11 +12,11 @@ from numpy.typing import ArrayLike
 from cpgkit.arrays import Columns, Floats
 from cpgkit.errors import DataError, UsageError
 from cpgkit.io.divergences import read_values
-from cpgkit.io.models import MODEL_COLUMNS, model_rows
+from cpgkit.io.models import MODEL_COLUMNS, model_rows, write_fits
 from cpgkit.io.names import sample_names
-from cpgkit.io.outputs import Destination, Outputs
+from cpgkit.io.outputs import Destination, Outputs, figure_format_of
 from cpgkit.io.text import Source
-from cpgkit.io.writer import from_rows, to_pandas, write_table
+from cpgkit.io.writer import from_rows, to_pandas
 from cpgkit.parallel import default_threads, ordered_map
 from cpgkit.signal.options import SIGNIFICANCE, GofOptions
 from cpgkit.signal.outline import Outline, outline_of
@@ -80,12 +79,12 @@ class GofResult:
     def save_models(self, path: Destination) -> None:
         """Write the table that ``dmp`` reads."""
         with Outputs([path]) as outputs:
-            write_table(self.models_table(), outputs[path])
+            write_fits(self.models_table(), outputs[path])
 
     def save_figure(self, path: Destination) -> None:
         """As PNG if the path ends in .png, and otherwise as PDF."""
         with Outputs([path]) as outputs:
-            self.draw(outputs[path], "png" if Path(path).suffix.lower() == ".png" else "pdf")
+            self.draw(outputs[path], figure_format_of(path))
 
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.gof import Panel, save_fits

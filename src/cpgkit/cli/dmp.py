@@ -16,15 +16,8 @@ from cpgkit.signal.options import DmpOptions
 def configure(parser: Parser) -> None:
     parser.add_argument("samples", nargs="*", metavar="FILE", help="divergence tables that belong to neither group")
     parser.add_argument("--models", required=True, metavar="FILE", help="models.tsv, from gof on the same samples")
-    for group in ("control", "treatment"):
-        parser.add_argument(
-            f"--{group}",
-            nargs="+",
-            action="extend",
-            default=[],
-            metavar="FILE",
-            help=f"the {group}s' divergence tables",
-        )
+    parser.add_files("--control", help="the controls' divergence tables")
+    parser.add_files("--treatment", help="the treatments' divergence tables")
     parser.add_argument("--annotation", metavar="FILE", help="genes as GFF3, GTF or BED")
     parser.add_names()
     parser.add_out_dir()

@@ -8,7 +8,7 @@ from scipy import special
 from cpgkit.arrays import Bools, Floats
 from cpgkit.signal.distribution import PARAMETERS
 from cpgkit.signal.newton import Minimum, minimise
-from cpgkit.signal.objectives import ALPHA, CENTRE, LOCATION, PSI, LeastSquares, Likelihood, Objective
+from cpgkit.signal.objectives import ALPHA, CENTRE, LOCATION, NEAREST_MU, PSI, LeastSquares, Likelihood, Objective
 from cpgkit.signal.options import GofOptions, Model
 from cpgkit.signal.tally import Tally
 
@@ -41,7 +41,11 @@ class Fitter:
         found = [self._descend(self._coarse, free, start, rough) for start in self._starts(free)]
         polished = (self._descend(self.fine, free, start, TOLERANCE) for start in _leaders(found))
         best = min(polished, key=_cost)
-        return self._settle_location(free, best) if free[LOCATION] and best.converged else best
+        if not (free[LOCATION] and best.converged):
+            return best
+        if isinstance(self.objective, LeastSquares):
+            return self._settle_mu(self.objective, free, best)
+        return self._release_mu(free, best)
 
     def is_at_limit(self, point: Floats) -> bool:
         """Whether a shape ran off towards 0 or infinity."""
@@ -77,7 +81,14 @@ class Fitter:
     def _descend(self, data: Tally, free: Bools, start: Floats, tolerance: float) -> Minimum:
         return minimise(partial(self.objective.evaluate, data, free), start, free, self.objective.bounds, tolerance)
 
-    def _settle_location(self, free: Bools, best: Minimum) -> Minimum:
+    def _release_mu(self, free: Bools, best: Minimum) -> Minimum:
+        """Where the density is 0 at mu, the likelihood has a true maximum, and mu may pass its bound to reach it."""
+        bounds = self.objective.bounds.copy()
+        bounds[0, LOCATION] = np.log(NEAREST_MU)
+        found = minimise(partial(self.objective.evaluate, self.fine, free), best.point, free, bounds, TOLERANCE)
+        return found if found.converged and found.point[ALPHA] + found.point[PSI] > 0 else best
+
+    def _settle_mu(self, objective: LeastSquares, free: Bools, best: Minimum) -> Minimum:
         """A CDF has a corner at mu, so single values matter there. Hop between their gaps while that helps."""
         data, mu = self.fine, self.objective.distribution(best.point).mu
         if data is not self._fitted and np.searchsorted(self._fitted.values, mu) > UNBINNED_LOWEST:
@@ -85,12 +96,12 @@ class Fitter:
             best = self._descend(data, free, best.point, TOLERANCE)
         others = free & (np.arange(4) != LOCATION)
         for _ in range(MAX_HOPS):
-            locations = self.objective.other_locations(data, others, best.point)
+            locations = objective.other_locations(data, others, best.point)
             starts = (np.append(best.point[:LOCATION], location) for location in locations)
             # The other parameters adjust first, or the opening step would carry mu out of its gap.
             adjusted = sorted((self._descend(data, others, start, TOLERANCE) for start in starts), key=_cost)
             freed = (self._descend(data, free, minimum.point, TOLERANCE) for minimum in adjusted[:3])
-            hopped = min(freed, key=_cost, default=best)
+            hopped = min(freed, key=_cost)
             if hopped.cost > best.cost - 10 * TOLERANCE:
                 break
             best = hopped

@@ -19,6 +19,7 @@ CENTRE, ALPHA, PSI, LOCATION = range(4)
 _SHAPE_BOUNDS = np.log([[1e-3, 1e-3], [1e5, 1e8]])
 _GAP_OFFSETS = np.array([*range(1, 13), 14, 16, 19, 23, 28, 34, 42, 52, 64])
 _GAPS_TRIED = 8
+NEAREST_MU = 1e-10  # to the smallest value, as a share of it
 
 
 class Objective(ABC):
@@ -39,10 +40,6 @@ class Objective(ABC):
     @abstractmethod
     def centre(self, logs: Floats, shares: Floats, alpha: float, psi: float) -> float:
         """A start for m, from the values of ``ln(x - mu)``."""
-
-    def other_locations(self, data: Tally, others: Bools, point: Floats) -> Floats:
-        """Where further minima may lie near this one. ``others`` marks the free coordinates besides the location."""
-        return np.empty(0)
 
     def distribution(self, point: Floats) -> Distribution:
         alpha, psi = np.exp(point[ALPHA:LOCATION])
@@ -69,6 +66,7 @@ class LeastSquares(Objective):
         return float(shares @ logs - (special.digamma(psi) - np.log(psi)) / alpha)
 
     def other_locations(self, data: Tally, others: Bools, point: Floats) -> Floats:
+        """Where further minima may lie near this one. ``others`` marks the free coordinates besides the location."""
         # A CDF that rises steeply from mu puts a ridge in the sum of squares wherever mu passes a value. So the gaps
         # nearby are ranked by the sum that would remain once the other parameters had adjusted, to first order.
         fitted = self.distribution(point)
@@ -122,13 +120,13 @@ class LeastSquares(Objective):
 class Likelihood(Objective):
     """Minus the log-likelihood. The location is ``ln(1 - mu / min(x))``.
 
-    Where the density is infinite at mu, the likelihood grows without limit as mu nears the smallest value. So mu stays
-    below that value by half the gap to the next (or to 0, if less), as it would if the data were rounded.
+    Where the density is infinite at mu, the likelihood grows without limit as mu nears the smallest value. So the
+    bounds keep mu below that value by the gap to the next. Any nearer, and chance would often favour having a mu.
     """
 
     def __init__(self, sample: Tally) -> None:
         self._smallest, second = sample.values[:2]
-        nearest = np.log(np.clip((second / self._smallest - 1) / 2, 1e-10, 0.5))
+        nearest = np.log(np.clip(second / self._smallest - 1, NEAREST_MU, 1))
         self.start_locations = np.unique([0, nearest / 2, nearest])
         self._bound(nearest, 0)
 
