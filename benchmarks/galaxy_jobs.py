@@ -32,7 +32,7 @@ _SET_BY_WRAPPER = {"--output", "--out-dir", "--header", "--threads"}
 
 
 @contextmanager
-def galaxy_jobs() -> Iterator[Callable[[Case, Path], float]]:
+def galaxy_timer() -> Iterator[Callable[[Case, Path], float]]:
     """Start a Galaxy, and yield ``time_job(case, folder)``: the seconds from submitting the job to its end."""
     with running_galaxy(fresh_folder("benchmark")) as account:
 
@@ -45,7 +45,7 @@ def galaxy_jobs() -> Iterator[Callable[[Case, Path], float]]:
 
 def time_command(history: History, command_line: str, folder: Path) -> float:
     command, *words = shlex.split(command_line)
-    expanded = [sorted(path.name for path in folder.glob(word)) if "*" in word else [word] for word in words]
+    expanded = [sorted(map(str, folder.glob(word))) if "*" in word else [word] for word in words]
     fields = form_fields(history.galaxy, command)
     inputs = _form_values(command, [word for group in expanded for word in group], fields)
     for field in {field.path: field for field in fields if field.kind == "data" and field.path in inputs}.values():

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 from xml.sax.saxutils import quoteattr
 
 import yaml
 
+from cpgkit.cli.main import COMMANDS
 from harness.account import EMAIL, Account, admin_account
 from harness.paths import JOBS_BIN, SERVER_BIN, TEST_DATA, TOOLS, WRAPPERS
 from harness.pins import conda_pins
@@ -75,7 +77,6 @@ def _storage(folder: Path) -> dict[str, Any]:
         "job_runner_monitor_sleep": 0.2,
         "workflow_monitor_sleep": 0.2,
         "log_level": "INFO",
-        "display_builtin_converters": False,
         "allow_path_paste": True,  # the admin may link files instead of uploading them
         **_OFFLINE,
     }
@@ -92,17 +93,23 @@ def _tools(folder: Path, shed_url: str | None) -> dict[str, Any]:
     toolbox = (
         _section("Get Data", [bundled / "bundled" / "data_source" / "upload.xml"])
         + _section("Collection Operations", [bundled / "merge_collection.xml"])
-        + _section("cpgkit", [] if shed_url else WRAPPERS)
+        + _section("cpgkit", [] if shed_url else sorted(WRAPPERS, key=_order_of_use))
     )
     shed = f'<tool_shed name="local" url="{shed_url}"/>' if shed_url else ""
     settings = {
         "tool_config_file": _write(folder / "tool_conf.xml", f"<toolbox>{toolbox}</toolbox>"),
         "tool_sheds_config_file": _write(folder / "tool_sheds.xml", f"<tool_sheds>{shed}</tool_sheds>"),
         "tool_data_table_config_path": _genome_table(folder),
+        "toolbox_auto_sort": False,
+        "display_builtin_converters": False,
         "tool_dependency_dir": _dependencies(folder / "dependencies"),
         "dependency_resolvers": [{"type": "galaxy_packages"}],
     }
     return settings if shed_url else settings | {"tool_test_data_directories": str(TEST_DATA)}
+
+
+def _order_of_use(wrapper: Path) -> int:
+    return list(COMMANDS).index(ElementTree.parse(wrapper).getroot().attrib["id"].removeprefix("cpgkit_"))
 
 
 def _section(name: str, tools: list[Path]) -> str:

@@ -104,7 +104,7 @@
             <filter>extra_outputs and "cleaning" in extra_outputs</filter>
         </expand>
         <expand macro="table" name="modes" file="modes.tsv" label="peaks (modes)" columns="sample,position,mass,ci_low,ci_high,class"/>
-        <expand macro="table" name="methylation" file="methylation.tsv" label="methylation call" columns="sample,n,modes,call,paper_call,reason"/>
+        <expand macro="table" name="methylation" file="methylation.tsv" label="methylation type" columns="sample,n,modes,call,paper_call,reason"/>
         <expand macro="figure" name="overview" label="overview figure">
             <filter>(extra_outputs and "overview" in extra_outputs) or (isinstance(ratios, list) and len(ratios) > 1)</filter>
         </expand>
@@ -212,7 +212,7 @@ its reason, and the others finish.
 
 **Reading the result**
 
-The **methylation call** table gives each sample's ``call`` and the ``reason`` for it.
+The **methylation type** table gives each sample's ``call`` and the ``reason`` for it.
 
 - ``mosaic``: some genes are depleted of CpG and others are not, as in many invertebrates.
 - ``methylated``: every peak is clearly depleted, as in vertebrates.

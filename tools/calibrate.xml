@@ -58,7 +58,7 @@
                 <option value="same">In another column of the same table</option>
             </param>
             <when value="calls">
-                <param argument="--calls" type="data" format="@CALLS_FORMATS@" multiple="true" label="Methylation calls" help="The reads of several files, such as replicates, are added up."/>
+                <param argument="--calls" type="data" format="@CALLS_FORMATS@" multiple="true" label="Methylation calls" help="For each cytosine, as from Bismark or modkit. The reads of several files, such as replicates, are added up."/>
                 <expand macro="annotation" help="GFF3, GTF or BED, with the same gene or transcript ids as the ratios."/>
                 <expand macro="context"/>
                 <expand macro="reading">

@@ -52,7 +52,7 @@
             </param>
             <when value="groups">
                 <param argument="--control" type="data" format="@TABLE_FORMATS@" multiple="true" label="Controls' divergences" help="Tables from Methylation divergence, or a collection of them."/>
-                <param argument="--treatment" type="data" format="@TABLE_FORMATS@" multiple="true" label="Treatments' divergences"/>
+                <param argument="--treatment" type="data" format="@TABLE_FORMATS@" multiple="true" label="Treatments' divergences" help="Galaxy fills in your latest table for both groups, so check both."/>
                 <param name="samples" type="data" format="@TABLE_FORMATS@" multiple="true" optional="true" label="Other samples' divergences" help="These are called at the cut-point, but do not shape it."/>
             </when>
             <when value="samples">
@@ -61,8 +61,9 @@
         </conditional>
         <param argument="--models" type="data" format="@TABLE_FORMATS@" label="Models" help="The 'models' table from gofReport, run on the same datasets under the same names."/>
         <expand macro="annotation" optional="true" label="Genes" help="GFF3, GTF or BED, to count the DMPs in each gene."/>
-        <param argument="--tv-cut" type="float" min="0" max="1" optional="true" label="Smallest change in methylation" help="From 0 to 1: for example, 0.3 asks for a change of over 30 percentage points. Leave it empty for any."/>
+        <param argument="--tv-cut" type="float" min="0" optional="true" label="Smallest change in methylation" help="From 0 to 1: for example, 0.3 asks for a change of over 30 percentage points. Leave it empty for any."/>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs">
+            <option value="track" selected="true">The DMPs as BED, for a genome browser</option>
             <option value="potential">Potential DMPs, before the cut-point</option>
         </param>
         <expand macro="figure_format"/>
@@ -87,7 +88,9 @@
         <expand macro="table" name="potential" file="potential_dmps.tsv" label="potential DMPs" columns="@SITE_COLUMNS@">
             <filter>extra_outputs and "potential" in extra_outputs</filter>
         </expand>
-        <data name="track" format="bed" from_work_dir="dmps.bed" label="${tool.name} on ${on_string}: DMPs for a genome browser"/>
+        <data name="track" format="bed" from_work_dir="dmps.bed" label="${tool.name} on ${on_string}: DMPs for a genome browser">
+            <filter>extra_outputs and "track" in extra_outputs</filter>
+        </data>
         <expand macro="table" name="dmps" file="dmps.tsv" label="DMPs" columns="@SITE_COLUMNS@"/>
         <expand macro="table" name="genes" file="genes.tsv" label="DMPs in each gene" columns="gene,chrom,start,end,strand,sample,hyper,hypo">
             <filter>annotation</filter>
@@ -109,7 +112,7 @@
             </conditional>
             <param name="models" value="models_by_file_name.tsv"/>
             <param name="annotation" value="experiment_genes.gff3"/>
-            <param name="extra_outputs" value="potential"/>
+            <param name="extra_outputs" value="track,potential"/>
             <output name="summary" ftype="tabular">
                 <assert_contents>
                     <has_line_matching expression="control[12]\.tsv\tcontrol\t(\S+\t){4}[12]?\d\t\d+\t\d+" n="2"/>

@@ -63,8 +63,9 @@
         </section>
     </inputs>
     <outputs>
-        <expand macro="table" name="models" file="models.tsv" label="models" columns="sample,model,alpha,scale,psi,mu,AIC,R.Cross.val,status,choice,reason,alpha_se,scale_se,psi_se,mu_se,BIC,DEV,Adj.R.Square,rho,logLik,KS,critical_value,share_above,n,method,column,absolute"/>
         <data name="report" format="tabular" from_work_dir="gof.tsv" label="${tool.name} on ${on_string}: report"/>
+        <!-- The last table, so that Find DMPs offers it first. -->
+        <expand macro="table" name="models" file="models.tsv" label="models" columns="sample,model,alpha,scale,psi,mu,AIC,R.Cross.val,status,choice,reason,alpha_se,scale_se,psi_se,mu_se,BIC,DEV,Adj.R.Square,rho,logLik,KS,critical_value,share_above,n,method,column,absolute"/>
         <expand macro="figure" name="figure" label="figure"/>
     </outputs>
     <tests>

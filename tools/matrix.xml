@@ -22,7 +22,7 @@
         @THREADS@
     ]]></command>
     <inputs>
-        <param argument="--calls" type="data" format="@CALLS_FORMATS@" multiple="true" label="Methylation calls" help="One sample. The reads of several files, such as replicates, are added up."/>
+        <param argument="--calls" type="data" format="@CALLS_FORMATS@" multiple="true" label="Methylation calls" help="For each cytosine, as from Bismark or modkit. One sample. The reads of several files, such as replicates, are added up."/>
         <expand macro="annotation" help="Genes as GFF3, GTF or BED12, or regions as BED, for the same version of the genome."/>
         <param argument="--boundary" type="select" label="Boundary" help="Each is read 5' to 3' on its own strand.">
             <option value="intron-exon" selected="true">From intron to exon</option>

@@ -11,7 +11,7 @@
         - {that: has_n_columns, n: 21}
     Conclusion:
       asserts:
-        - {that: has_text, text: methylation rises by}
+        - {that: has_text_matching, expression: 'methylation\s+rises\s+by\s+0\.\d+'}
     Summary:
       asserts:
         - {that: has_line_matching, expression: 'paired\t\S+\t\S+\t0\.\d+\t0\.\d+\t.*'}

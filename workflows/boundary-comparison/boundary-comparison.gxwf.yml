@@ -59,9 +59,9 @@ steps:
     in:
       matrix: Boundary matrix/matrix
     out:
-      conclusion: {rename: "#{matrix}: conclusion"}
-      summary: {rename: "#{matrix}: summary"}
-      figure: {rename: "#{matrix}: figure"}
+      conclusion: {rename: "#{matrix}, conclusion"}
+      summary: {rename: "#{matrix}, summary"}
+      figure: {rename: "#{matrix}, figure"}
 report:
   markdown: |
     # Methylation across a boundary
@@ -80,5 +80,5 @@ report:
     ## The step by each method
 
     ```galaxy
-    history_dataset_as_table(output="Summary", show_column_headers=false)
+    history_dataset_display(output="Summary")
     ```

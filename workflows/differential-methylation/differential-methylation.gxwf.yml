@@ -102,7 +102,7 @@ report:
     The controls' counts show how many DMPs to expect without any treatment.
 
     ```galaxy
-    history_dataset_as_table(output="Summary", show_column_headers=false)
+    history_dataset_display(output="Summary")
     ```
 
     ## The cut-point

@@ -13,7 +13,7 @@
         bee:
           asserts:
             - {that: has_text, text: CpG_oe}
-    Methylation calls:
+    Methylation types:
       asserts:
         - {that: has_line_matching, expression: 'bee\t\d+\t2\tmosaic\t.*'}
         - {that: has_line_matching, expression: 'mouse\t\d+\t1\tmethylated\t.*'}

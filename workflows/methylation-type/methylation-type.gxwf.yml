@@ -15,7 +15,7 @@ inputs:
     position: {left: 0, top: 0}
 outputs:
   Ratios: {outputSource: CpGoe/ratios}
-  Methylation calls: {outputSource: KDEanalysis/methylation}
+  Methylation types: {outputSource: KDEanalysis/methylation}
   Peaks: {outputSource: KDEanalysis/modes}
   Bootstrap: {outputSource: KDEanalysis/stability}
   Overview: {outputSource: KDEanalysis/overview}
@@ -44,7 +44,7 @@ steps:
       resampling: {bootstrap: "yes"}
       extra_outputs: [overview]
     out:
-      methylation: {rename: Methylation calls}
+      methylation: {rename: Methylation types}
       modes: {rename: Peaks}
       stability: {rename: Bootstrap}
       overview: {rename: Overview}
@@ -63,7 +63,7 @@ report:
     ## The calls and their reasons
 
     ```galaxy
-    history_dataset_as_table(output="Methylation calls", show_column_headers=false)
+    history_dataset_display(output="Methylation types")
     ```
 
     ## Species by species

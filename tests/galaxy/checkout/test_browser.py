@@ -67,8 +67,8 @@ def test_from_upload_to_figure(page, screenshot, test_data):
     page.locator("a.title-link", has_text="KDEanalysis").click()
     expect(page.locator("#form-element-ratios")).to_contain_text("mosaic.fa.gz ratios")
     page.click("#execute")
-    finished(page, "methylation call").locator(".display-btn").click()
-    expect(page.frame_locator("#center iframe").locator("body")).to_contain_text("one group of sequences is depleted")
+    finished(page, "methylation type").locator(".display-btn").click()
+    expect(page.locator("#center")).to_contain_text("one group of sequences is depleted")
     screenshot("call")
 
     finished(page, ": figure").locator(".display-btn").click()
@@ -82,7 +82,7 @@ def test_from_upload_to_figure(page, screenshot, test_data):
 def test_form_opens(page, screenshot, galaxy, command):
     page.goto(f"/?tool_id=cpgkit_{command}")
     form = page.locator("#center")
-    expect(form.locator("#execute")).to_be_visible()
+    expect(form.locator("#execute").first).to_be_visible()
     expect(form).to_contain_text(form_fields(galaxy, command)[0].definition["label"])
     expect(form).to_contain_text("Reading the result")
     assert not re.search(r"@[A-Z_]+@|System Message", form.inner_text())  # a token left over, or faulty markup

@@ -8,7 +8,7 @@ from harness.pulsar import REMOTE_HISTORY
 from simulate.sequences import SPECIES, fasta_text, transcripts, write_text
 
 COUNT = int(os.environ.get("CPGKIT_PULSAR_SPECIES", 3))
-TABLES = ("Methylation calls", "Peaks", "Bootstrap")
+TABLES = ("Methylation types", "Peaks", "Bootstrap")
 
 
 def run_workflow(history, files):
@@ -30,7 +30,7 @@ def test_pulsar_gives_the_local_tables(account, tmp_path):
     remote, remote_jobs = run_workflow(History(account, REMOTE_HISTORY), files)
 
     assert remote == local
-    rows = [line.split("\t") for line in remote["Methylation calls"].splitlines()[1:]]
+    rows = [line.split("\t") for line in remote["Methylation types"].splitlines()[1:]]
     assert {row[0]: row[3] for row in rows} == kinds
     assert ["/pulsar/staging/" in job["command_line"] for job in remote_jobs] == [True] * (COUNT + 1)
     assert not any("/pulsar/staging/" in job["command_line"] for job in local_jobs)
