@@ -47,7 +47,8 @@ CASES = [
         "divergence --pool median, unsorted CHH",
         "4 files of 1 million, 10,000 scaffolds",
         _scaffolds,
-        "divergence --reference r1.report r2.report r3.report --sample s.report --pool median --context CHH -o divergence.tsv",
+        "divergence --reference r1.report r2.report r3.report --sample s.report "
+        "--pool median --context CHH -o divergence.tsv",
         "cpgkit.divergence(['r1.report', 'r2.report', 'r3.report'], 's.report', cpgkit.DivergenceOptions('median'), "
         "reading=cpgkit.CallsOptions(context='CHH'))",
     ),

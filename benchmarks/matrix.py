@@ -67,7 +67,8 @@ CASES = [
         "matrix, unsorted CHH, bins",
         "2 million sites, 10,000 scaffolds",
         _methylome("plant", "plant.report", 10_000, 40e6, context="CHH", shuffled=True),
-        "matrix --calls plant.report --annotation plant.gff3 --context CHH --boundary tss --flank 2000 --bin-size 20 -o matrix.tsv",
+        "matrix --calls plant.report --annotation plant.gff3 --context CHH "
+        "--boundary tss --flank 2000 --bin-size 20 -o matrix.tsv",
         "cpgkit.matrix('plant.report', 'plant.gff3', cpgkit.MatrixOptions('tss', 2000, 20), "
         "reading=cpgkit.CallsOptions(context='CHH'))",
     ),

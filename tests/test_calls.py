@@ -8,8 +8,8 @@ import pytest
 
 import cpgkit
 from cpgkit import CallsOptions, DataError, MatrixOptions
+from cpgkit.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.io.calls.reader import CallsFile
-from cpgkit.io.coordinates import SequenceIndex, position_of, sequence_of
 from simulate.genomes import gff3_text, make_genome
 from simulate.methylomes import FORMATS, calls_text, make_methylome, write_bigwig
 from simulate.sequences import write_text
@@ -109,7 +109,7 @@ def test_public_files(reference, name, site, counts):
 
 def test_modkit_with_both_modifications_spaces_and_a_header(tmp_path):
     mixed = "".join(
-        f"1\t{start}\t{start + 1}\t{code}\t9\t+\t{start}\t{start + 1}\t255,0,0\t9 {100 * count / 9:.2f} {count} 2 0 0 0 0 0\n"
+        f"1\t{start}\t{start + 1}\t{code}\t9\t+\t0\t0\t255,0,0\t9 {100 * count / 9:.2f} {count} 2 0 0 0 0 0\n"
         for start in (5, 2**32)
         for code, count in (("h", 3), ("m", 4), ("a", 1))
     )

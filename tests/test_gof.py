@@ -132,7 +132,7 @@ def test_a_sample_whose_models_are_all_rejected_keeps_the_reasons(run, tmp_path)
     [
         (b"", "empty"),
         (b">seq\nACGT\n", "FASTA"),
-        (b"a\tb\n1\t2\n3\t4\n", "choose one of 'a', 'b' with --column"),
+        (b"a\tb\n1\t2\n3\t4\n", "'a', 'b'. Choose one with --column"),
         (b"a\tb\nx\ty\nz\tw\n", "no column holds numbers"),
         (b"pos\thdiv\n" + b"1\t0.5\n" * 30 + b"2\tmany\n" + b"1\t0.5\n", "line 32"),
         (b"pos\thdiv\tjdiv\n" + b"1\t0.5\t2\n" * 30 + b"2\t0.", "cut off"),

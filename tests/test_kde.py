@@ -188,7 +188,7 @@ def test_results_do_not_depend_on_threads_or_other_samples(run, test_data, tmp_p
 def test_the_overview_of_many_samples(tmp_path, count):
     random = np.random.default_rng(1)
     samples = {f"species{number}": true_ratios(list(SPECIES)[number % 3], 600, random) for number in range(count)}
-    cpgkit.kde(samples).save_figure(tmp_path / "overview.pdf", "overview")
+    cpgkit.kde(samples).figure("overview").save_figure(tmp_path / "overview.pdf")
     text = pdf_text(tmp_path / "overview.pdf")
     assert f"mosaic ({count // 3})" in text
     assert ("species29" in text) == (count <= 80)

@@ -208,7 +208,7 @@ def test_written_for_deeptools():
     stream, levels = io.BytesIO(), np.array(LEVELS, np.float32)
     blocks = [(["HLA:1:100:+:a", "chr1:200:-"], levels[:2]), (["a\tname"], levels[2:])]
     write_deeptools(np.array([-10, 0, 10, 20]), 3, blocks, stream)
-    first, *rows = gzip.decompress(stream.getvalue()).decode().splitlines()
+    first, *rows = stream.getvalue().decode().splitlines()
     header = json.loads(first.removeprefix("@"))
     assert [header[key] for key in ("upstream", "downstream", "bin size")] == [[10], [30], [10]]
     assert (header["group_boundaries"], header["sample_boundaries"]) == ([0, 3], [0, 4])

@@ -1,5 +1,7 @@
 """The binned density, its modes and the bootstrap, against plain versions that use every value."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ def slow_modes(values, bandwidth, min_mass, nodes=8001):
     grid = np.linspace(values.min() - 3 * bandwidth, values.max() + 3 * bandwidth, nodes)
     density = np.exp(-0.5 * ((grid[:, None] - values) / bandwidth) ** 2).sum(axis=1)
     peaks = list(np.flatnonzero((density[1:-1] > density[:-2]) & (density[1:-1] >= density[2:])) + 1)
-    valleys = [left + np.argmin(density[left:right]) for left, right in zip(peaks, peaks[1:], strict=False)]
+    valleys = [left + np.argmin(density[left:right]) for left, right in pairwise(peaks)]
     positive = density * (grid >= 0)
     while True:
         masses = [part.sum() / positive.sum() for part in np.split(positive, valleys)]

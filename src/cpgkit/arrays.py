@@ -19,3 +19,9 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     """``arange(start, start + length)`` for each pair, end to end."""
     offsets = np.cumsum(lengths) - lengths
     return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+
+
+def midranks(values: Floats) -> tuple[Floats, Ints]:
+    """Each value's rank from 1, with ties sharing their mean rank; and the size of each group of ties."""
+    _, groups, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(ties) - (ties - 1) / 2)[groups], ties

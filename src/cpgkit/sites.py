@@ -12,7 +12,7 @@ from cpgkit.arrays import Bools, Floats, Ints
 class Sites(NamedTuple):
     """Where a file has levels only, ``methylated`` is the level and ``total`` is 1."""
 
-    keys: Ints  # sequence and 0-based position, as io.coordinates packs them
+    keys: Ints  # sequence and 0-based position, as the module coordinates packs them
     strands: Ints  # 1, -1, or 0 if unknown or merged
     methylated: NDArray[Any]
     total: Ints

@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 
 from cpgkit.api.calls import read_sites_within
+from cpgkit.api.figures import Drawable
 from cpgkit.arrays import Columns
+from cpgkit.coordinates import SequenceIndex
 from cpgkit.errors import UsageError, blaming
 from cpgkit.intervals import Cover
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.coordinates import SequenceIndex
 from cpgkit.io.genes import join_levels, once_each, read_gene_values
-from cpgkit.io.outputs import Destination, Outputs, figure_format_of
 from cpgkit.io.text import Source, describe, source_list
 from cpgkit.io.writer import to_pandas
 from cpgkit.oe.calibration import Calibration, calibrate_ratios, region_levels
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class CalibrateResult:
+class CalibrateResult(Drawable):
     calibration: Calibration
     gene_table: pl.DataFrame
     unjoined: int
@@ -47,10 +47,6 @@ class CalibrateResult:
     @property
     def genes(self) -> "pd.DataFrame":
         return to_pandas(self.gene_table)
-
-    def save_figure(self, path: Destination) -> None:
-        with Outputs([path]) as outputs:
-            self.draw(outputs[path], figure_format_of(path))
 
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.calibration import save

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cpgkit.coordinates import SequenceIndex
 from cpgkit.intervals import Cover
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.calls.reader import CallsFile, require_alike
-from cpgkit.io.coordinates import SequenceIndex
 from cpgkit.io.sequence_names import require_shared
 from cpgkit.io.text import Source
 from cpgkit.sites import Sites, joined, summed

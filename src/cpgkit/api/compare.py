@@ -3,10 +3,11 @@
 import logging
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
+from cpgkit.api.figures import Drawable
 from cpgkit.boundary import tables
 from cpgkit.boundary.comparison import SIDES, Comparison, compare_sides
 from cpgkit.boundary.conclusion import conclude
@@ -26,7 +27,7 @@ _LISTED_POSITIONS = 10
 
 
 @dataclass(frozen=True)
-class CompareResult:
+class CompareResult(Drawable):
     """The tables are those that the command writes."""
 
     comparison: Comparison
@@ -60,6 +61,11 @@ class CompareResult:
     def completed(self) -> "pd.DataFrame":
         """Every cell's methylation tendency, by region and position."""
         return levels_frame(self.comparison.matrix, np.vstack([block for _, block in self.comparison.tendencies()]))
+
+    def draw(self, stream: IO[bytes], figure_format: str) -> None:
+        from cpgkit.plots.boundary import save_comparison
+
+        save_comparison(self.comparison, stream, figure_format)
 
 
 def compare(

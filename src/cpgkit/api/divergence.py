@@ -14,10 +14,10 @@ import numpy as np
 import polars as pl
 
 from cpgkit.arrays import Bools, Ints
+from cpgkit.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.errors import DataError, blaming
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.calls.reader import CallsFile, require_alike
-from cpgkit.io.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.io.sequence_names import require_shared
 from cpgkit.io.spool import SortedRuns, Spool, Stored, key_ranges
 from cpgkit.io.text import Source, source_list

@@ -1,18 +1,19 @@
 """Find differentially methylated positions under each sample's noise model."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
+from cpgkit.api.figures import Drawable
+from cpgkit.api.samples import Progress, silently
 from cpgkit.errors import DataError, UsageError, blaming, examples
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.divergences import read_sites
 from cpgkit.io.models import read_models
 from cpgkit.io.names import sample_names
-from cpgkit.io.outputs import Destination, Outputs, figure_format_of
 from cpgkit.io.sequence_names import require_shared
 from cpgkit.io.text import Source, describe, source_list
 from cpgkit.io.writer import to_pandas
@@ -41,7 +42,7 @@ WEAK_AREA = 0.6
 
 
 @dataclass(frozen=True)
-class DmpResult:
+class DmpResult(Drawable):
     tables: dict[str, pl.DataFrame]  # by the name of the file, less its extension
     roc: Roc | None
     divergence: str  # the name of what the cut-point applies to
@@ -66,11 +67,6 @@ class DmpResult:
     def genes(self) -> "pd.DataFrame | None":
         return to_pandas(self.tables["genes"]) if "genes" in self.tables else None
 
-    def save_figure(self, path: Destination) -> None:
-        """As PNG if the path ends in .png, and otherwise as PDF."""
-        with Outputs([path]) as outputs:
-            self.draw(outputs[path], figure_format_of(path))
-
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.dmp import save_cutpoint
 
@@ -90,7 +86,7 @@ def dmp(
     annotation: Source | None = None,
     names: Sequence[str] | None = None,
     threads: int | None = None,
-    progress: Callable[[Iterable[Any], int], Iterable[Any]] | None = None,
+    progress: Progress = silently,
 ) -> DmpResult:
     """Screen divergence tables with the models that gof wrote for them.
 
@@ -105,7 +101,7 @@ def dmp(
     genes = None if annotation is None else read_annotation(annotation).genes
 
     work = (_screen(source, model, options, threads) for source, model in zip(sources, noise, strict=True))
-    screenings = list(progress(work, len(names)) if progress else work)
+    screenings = list(progress(work, len(names)))
     members = list(map(Member, names, groups, noise, screenings))
     if genes is not None:
         sequences = sorted(set[str]().union(*(screening.sequences for screening in screenings)))

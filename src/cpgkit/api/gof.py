@@ -2,20 +2,19 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from cpgkit.api.figures import Drawable
+from cpgkit.api.samples import Progress, Samples, Values, as_numbers, by_name, report_failures, silently
 from cpgkit.arrays import Columns, Floats
-from cpgkit.errors import DataError, UsageError
+from cpgkit.errors import DataError, blaming
 from cpgkit.io.divergences import read_values
 from cpgkit.io.models import MODEL_COLUMNS, model_rows, write_fits
-from cpgkit.io.names import sample_names
-from cpgkit.io.outputs import Destination, Outputs, figure_format_of
-from cpgkit.io.text import Source
+from cpgkit.io.outputs import Destination, Outputs
 from cpgkit.io.writer import from_rows, to_pandas
 from cpgkit.parallel import default_threads, ordered_map
 from cpgkit.signal.options import SIGNIFICANCE, GofOptions
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger(__name__)
-
-Values: TypeAlias = Source | ArrayLike
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class FittedSample:
 
 
 @dataclass(frozen=True)
-class GofResult:
+class GofResult(Drawable):
     samples: list[FittedSample]
     options: GofOptions
 
@@ -81,11 +78,6 @@ class GofResult:
         with Outputs([path]) as outputs:
             write_fits(self.models_table(), outputs[path])
 
-    def save_figure(self, path: Destination) -> None:
-        """As PNG if the path ends in .png, and otherwise as PDF."""
-        with Outputs([path]) as outputs:
-            self.draw(outputs[path], figure_format_of(path))
-
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.gof import Panel, save_fits
 
@@ -102,12 +94,12 @@ class GofResult:
 
 
 def gof(
-    samples: Values | Sequence[Values] | Mapping[str, Values],
+    samples: Samples,
     options: GofOptions | None = None,
     *,
     names: Sequence[str] | None = None,
     threads: int | None = None,
-    progress: Callable[[Iterable[Any], int], Iterable[Any]] | None = None,
+    progress: Progress = silently,
 ) -> GofResult:
     """Fit the models to each sample: a table's path or an array, a list of those, or a mapping from names to them.
 
@@ -115,40 +107,22 @@ def gof(
     or a file cannot be read, ``DataError`` is raised.
     """
     options = options or GofOptions()
-    named = _named(samples, names)
+    named = by_name(samples, names)
     threads = threads or default_threads()
     workers = min(threads, len(named))
     results = ordered_map(lambda name: _fit(name, named[name], options, threads // workers), named, workers)
-    fitted = list(progress(results, len(named)) if progress else results)
-    problems = [f"sample {sample.name!r}: {sample.failure}" for sample in fitted if sample.failure]
-    if len(problems) == len(fitted):
-        raise DataError(problems[0] if len(problems) == 1 else "\n  ".join(["every sample failed:", *problems]))
+    fitted = list(progress(results, len(named)))
+    report_failures({sample.name: sample.failure for sample in fitted if sample.failure}, len(fitted))
     for sample in fitted:
         _log(sample, options)
     return GofResult(fitted, options)
 
 
-def _named(samples: Any, names: Sequence[str] | None) -> dict[str, Values]:
-    if isinstance(samples, Mapping):
-        samples, names = list(samples.values()), names or list(map(str, samples))
-    elif not isinstance(samples, list | tuple) or any(isinstance(item, float | int | np.number) for item in samples):
-        samples = [samples]
-    if not samples:
-        raise UsageError("no sample is given. Give at least one table or array.")
-    labels = [item if isinstance(item, str | os.PathLike) else f"sample{at}" for at, item in enumerate(samples, 1)]
-    return dict(zip(sample_names(labels, names), samples, strict=True))
-
-
 def _load(name: str, values: Values, options: GofOptions, threads: int) -> tuple[Floats, str | None]:
     if isinstance(values, str | os.PathLike):
         return read_values(values, options.column, threads)
-    try:
-        numbers = np.asarray(values, np.float64)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"the values are not all numbers ({error}). Give one column.", f"sample {name!r}") from None
-    if numbers.ndim != 1:
-        raise DataError(f"the values have {numbers.ndim} dimensions. Give one column.", f"sample {name!r}")
-    return numbers, None if options.column is None else str(options.column)
+    with blaming(f"sample {name!r}"):
+        return as_numbers(values), None if options.column is None else str(options.column)
 
 
 def _fit(name: str, values: Values, options: GofOptions, threads: int) -> FittedSample:
@@ -166,7 +140,6 @@ def _fit(name: str, values: Values, options: GofOptions, threads: int) -> Fitted
 def _log(sample: FittedSample, options: GofOptions) -> None:
     name, best, alternative = sample.name, sample.selection.best, sample.selection.alternative
     if not sample.outline:
-        log.warning("Left out sample %r: %s", name, sample.failure)
         return
     counts = f"{sample.outline.n:,} positive values; left out {sample.zeros:,} zero and {sample.missing:,} missing"
     log.info("%s: %s.", name, counts)

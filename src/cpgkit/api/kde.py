@@ -2,19 +2,16 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Literal
+from typing import IO, TYPE_CHECKING, Literal, get_args
 
-import numpy as np
-from numpy.typing import ArrayLike
-
+from cpgkit.api.figures import Drawable
+from cpgkit.api.samples import Progress, Samples, Values, as_numbers, by_name, report_failures, silently
 from cpgkit.arrays import Columns
-from cpgkit.errors import DataError, UsageError, blaming, require_choice
-from cpgkit.io.names import distinct_names, sample_names
-from cpgkit.io.outputs import Destination, Outputs, figure_format_of
+from cpgkit.errors import DataError, require_choice
+from cpgkit.io.names import distinct_names
 from cpgkit.io.ratios import read_samples
-from cpgkit.io.text import Source, source_list
 from cpgkit.io.writer import to_pandas
 from cpgkit.oe.call import MIN_RELIABLE_VALUES
 from cpgkit.oe.kde import Analysis, Failure, Sample, analyse
@@ -31,7 +28,7 @@ FigureName = Literal["density", "cleaning", "overview"]
 
 
 @dataclass(frozen=True)
-class KdeResult:
+class KdeResult(Drawable):
     samples: list[Analysis | Failure]
     options: KdeOptions
 
@@ -59,42 +56,56 @@ class KdeResult:
             return map(sequence_classes, self.analyses)
         return [TABLES[name].build(self.samples, self.options)]
 
-    def save_figure(self, path: Destination, name: FigureName = "density") -> None:
-        """As PNG if the path ends in .png, and otherwise as PDF."""
-        with Outputs([path]) as outputs:
-            self.draw(name, outputs[path], figure_format_of(path))
+    def figure(self, name: FigureName) -> "KdeFigure":
+        require_choice("the figure", name, get_args(FigureName))
+        return KdeFigure(self, name)
 
-    def draw(self, name: str, stream: IO[bytes], figure_format: str) -> None:
+    def draw(self, stream: IO[bytes], figure_format: str) -> None:
+        self.figure("density").draw(stream, figure_format)
+
+
+@dataclass(frozen=True)
+class KdeFigure(Drawable):
+    result: KdeResult
+    name: FigureName
+
+    def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots import cleaning, density, overview, style
 
-        save = {"density": density.save, "cleaning": cleaning.save, "overview": overview.save}[name]
-        with style.figure_style([result.name + result.sample.axis for result in self.analyses]):
-            save(self.analyses, self.options, stream, figure_format)
+        analyses = self.result.analyses
+        save = {"density": density.save, "cleaning": cleaning.save, "overview": overview.save}[self.name]
+        with style.figure_style([analysis.name + analysis.sample.axis for analysis in analyses]):
+            save(analyses, self.result.options, stream, figure_format)
 
 
 def kde(
-    samples: Source | Sequence[Source] | Mapping[str, Source | ArrayLike],
+    samples: Samples,
     options: KdeOptions | None = None,
     *,
+    names: Sequence[str] | None = None,
     threads: int | None = None,
+    progress: Progress = silently,
 ) -> KdeResult:
-    """Analyse a file, several files, or a mapping from names to files or arrays of ratios.
+    """Analyse each sample: a table's path or an array of ratios, a list of those, or a mapping from names to them.
 
     A sample that cannot be analysed is listed with its reason. The call fails only if all of them do.
     """
     options = options or KdeOptions()
-    if isinstance(samples, Mapping):
-        named = dict(zip(distinct_names(list(samples)), samples.values(), strict=True))
-    else:
-        paths = source_list(samples)
-        named = dict(zip(sample_names(paths), paths, strict=True))
-    return collect(analyse_each(named, options, threads), options)
+    named = by_name(samples, names)
+    groups = ordered_map(
+        lambda name: _analyse_input(name, named[name], options), named, threads if len(named) > 1 else 1
+    )
+    result = KdeResult([sample for group in progress(groups, len(named)) for sample in group], options)
+    distinct_names([sample.name for sample in result.samples])
+    failures = {sample.name: sample.error for sample in result.samples if isinstance(sample, Failure)}
+    report_failures(failures, len(result.samples))
+    for analysis in result.analyses:
+        _log(analysis, options)
+    return result
 
 
-def analyse_each(
-    named: Mapping[str, Source | ArrayLike], options: KdeOptions, threads: int | None
-) -> Iterator[list[Analysis | Failure]]:
-    """For each input, the results of the samples in it."""
+def _analyse_input(name: str, given: Values, options: KdeOptions) -> list[Analysis | Failure]:
+    """One file may hold several contexts, each of which is a sample."""
 
     def attempt(sample: Sample) -> Analysis | Failure:
         try:
@@ -102,48 +113,18 @@ def analyse_each(
         except DataError as error:
             return Failure(sample.name, error)
 
-    def work(name: str) -> list[Analysis | Failure]:
-        try:
-            return [attempt(sample) for sample in _samples(name, named[name], options)]
-        except DataError as error:
-            return [Failure(name, error)]
-
-    return ordered_map(work, named, threads if len(named) > 1 else 1)
-
-
-def collect(groups: Iterable[list[Analysis | Failure]], options: KdeOptions) -> KdeResult:
-    result = KdeResult([sample for group in groups for sample in group], options)
-    if not result.samples:
-        raise UsageError("there is no sample. Give at least one.")
-    distinct_names([sample.name for sample in result.samples])
-    problems = [f"sample {sample.name!r}: {sample.error}" for sample in result.samples if isinstance(sample, Failure)]
-    if not result.analyses:
-        raise DataError(problems[0] if len(problems) == 1 else "\n  ".join(["every sample failed:", *problems]))
-    for problem in problems:
-        log.warning("Left out %s", problem)
-    for analysis in result.analyses:
-        cleaning = analysis.cleaning
-        dropped = (
-            cleaning.missing,
-            len(cleaning.raw) - len(cleaning.nonzero),
-            len(cleaning.nonzero) - len(cleaning.clean),
-        )
-        log.info(
-            "%s: used %d values; left out %d missing, %d zero, %d outlying.",
-            analysis.name,
-            len(cleaning.clean),
-            *dropped,
-        )
-        if len(cleaning.clean) < MIN_RELIABLE_VALUES and not options.no_warning_few_seqs:
-            log.warning("%s: the modes of fewer than %d values are unreliable.", analysis.name, MIN_RELIABLE_VALUES)
-    return result
-
-
-def _samples(name: str, given: Source | ArrayLike, options: KdeOptions) -> list[Sample]:
-    if isinstance(given, str | os.PathLike):
-        with blaming(given):
-            return read_samples(given, name, options.column, with_sequences=options.classes)
     try:
-        return [Sample(name, np.asarray(given, float).reshape(len(given)))]  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        raise DataError("the values are not one list of numbers. Give a single column of ratios.") from None
+        if isinstance(given, str | os.PathLike):
+            return list(map(attempt, read_samples(given, name, options.column, with_sequences=options.classes)))
+        return [attempt(Sample(name, as_numbers(given)))]
+    except DataError as error:
+        return [Failure(name, error)]
+
+
+def _log(analysis: Analysis, options: KdeOptions) -> None:
+    cleaning = analysis.cleaning
+    raw, nonzero, used = len(cleaning.raw), len(cleaning.nonzero), len(cleaning.clean)
+    dropped = f"{cleaning.missing:,} missing, {raw - nonzero:,} zero, {nonzero - used:,} outlying"
+    log.info("%s: used %s values; left out %s.", analysis.name, f"{used:,}", dropped)
+    if used < MIN_RELIABLE_VALUES and not options.no_warning_few_seqs:
+        log.warning("%s: the modes of fewer than %d values are unreliable.", analysis.name, MIN_RELIABLE_VALUES)

@@ -12,11 +12,11 @@ from cpgkit.boundary.boundaries import Boundaries, Parts, coding_boundaries, spa
 from cpgkit.boundary.filling import fill_matrix
 from cpgkit.boundary.matrix import Matrix, require_size
 from cpgkit.boundary.options import MatrixOptions
+from cpgkit.coordinates import SequenceIndex, position_of
 from cpgkit.errors import DataError
 from cpgkit.intervals import Cover
 from cpgkit.io.annotation import Annotation, read_annotation
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.coordinates import SequenceIndex, position_of
 from cpgkit.io.matrix import matrix_frame
 from cpgkit.io.text import Source, source_list
 

@@ -38,7 +38,7 @@ class Completion:
         own, totals = np.empty(height), np.zeros(width)
         slopes = self.fitted * (1 - self.fitted)
         # The derivative of each column's total tendency by its coefficients.
-        response = np.stack([np.bincount(side.columns, slopes * term, width) for term in self.terms])
+        response = np.stack([np.bincount(side.columns, slopes * term, width) for term in self.terms], dtype=float)
         for rows, observed, terms, block in self._blocks(_BATCH_CELLS):
             totals += np.ones(len(block), np.float32) @ block
             own[rows] = block @ shares.astype(np.float32)

@@ -59,5 +59,5 @@ def split(matrix: Matrix, levels: Floats) -> tuple[Side, Side]:
     )
 
 
-def _means(totals: Floats, counts: Ints) -> Floats:
+def _means(totals: Floats | Ints, counts: Ints) -> Floats:
     return np.divide(totals, counts, out=np.full(len(counts), np.nan), where=counts > 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from cpgkit.arrays import Floats
+from cpgkit.arrays import Floats, midranks
 from cpgkit.boundary.sides import Side
 
 # Differences below this come from rounding, as when all of a row's levels are equal.
@@ -66,11 +66,10 @@ def mann_whitney(before: Floats, after: Floats) -> float:
     if n < 2:
         return math.nan
     # Rounded, so that equal means tie whatever the order of their sums.
-    _, groups, ties = np.unique(np.concatenate([before, after]).round(9), return_inverse=True, return_counts=True)
+    ranks, ties = midranks(np.concatenate([before, after]).round(9))
     if len(ties) == 1:
         return 1.0
-    ranks = np.cumsum(ties) - (ties - 1) / 2
-    excess = abs(ranks[groups[:n]].sum() - n * (2 * n + 1) / 2)
+    excess = abs(ranks[:n].sum() - n * (2 * n + 1) / 2)
     variance = n * n / 12 * (2 * n + 1 - (ties.astype(float) ** 3 - ties).sum() / (2 * n * (2 * n - 1)))
     return math.erfc(max(excess - 0.5, 0) / math.sqrt(2 * variance))
 
@@ -81,4 +80,5 @@ def _pull_on_column_means(side: Side) -> Floats:
     # A lone value is its column's mean, so its spread is judged from the whole side.
     centres = np.where(counts > 1, side.column_means, side.levels.mean())
     shares = 1 / np.sqrt(np.maximum(counts * (counts - 1.0), 1)) / np.count_nonzero(counts)
-    return np.bincount(side.rows, (side.levels - centres[side.columns]) * shares[side.columns], side.shape[0])
+    pulls = (side.levels - centres[side.columns]) * shares[side.columns]
+    return np.asarray(np.bincount(side.rows, pulls, side.shape[0]), float)

@@ -55,11 +55,8 @@ def run(arguments: Namespace) -> None:
         if arguments.completed:
             write_completed(matrix.positions, comparison.tendencies(), outputs[arguments.completed])
         if arguments.completed_deeptools:
-            stream = outputs[arguments.completed_deeptools]
+            stream = outputs.gzipped(arguments.completed_deeptools)
             write_deeptools(matrix.positions, len(matrix.regions), comparison.tendencies(), stream)
-
-        from cpgkit.plots.boundary import save_comparison
-
-        save_comparison(comparison, outputs[figure], arguments.figure_format)
+        result.draw(outputs[figure], arguments.figure_format)
     if "-" not in paths:
         print(result.conclusion)

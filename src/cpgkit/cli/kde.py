@@ -9,6 +9,7 @@ A file is cpgoe's output, a list of numbers, or a table with a header.
 import argparse
 from functools import partial
 from pathlib import Path
+from typing import Final
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
 from cpgkit.io.names import has_data_extension
@@ -31,7 +32,7 @@ FILES = {
     "mode_counts": ([], "mode_counts.tsv"),
     "mixtures": ([], "mixtures.tsv"),
 }
-FIGURES = ("cleaning", "density", "overview")
+FIGURES: Final = ("cleaning", "density", "overview")
 
 
 def configure(parser: Parser) -> None:
@@ -62,21 +63,21 @@ def configure(parser: Parser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     options = options_from(arguments, KdeOptions)
     files = _split_off_names(arguments)
-    named = dict(zip(names_from(arguments, files), files, strict=True))
+    names = names_from(arguments, files)
     paths = _output_paths(arguments, options)
 
     with Outputs(paths.values(), [*files, arguments.names_file]) as outputs:
-        from cpgkit.api.kde import analyse_each, collect
+        from cpgkit.api.kde import kde
         from cpgkit.io.writer import write_blocks
 
-        result = collect(progress(analyse_each(named, options, arguments.threads), len(named)), options)
+        result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
         if len(result.samples) == 1 and not arguments.overview_file:
             outputs.withdraw(paths.pop("overview"))
-        for name, path in paths.items():
-            if name in FIGURES:
-                result.draw(name, outputs[path], figure_format_of(path, arguments.figure_format))
-            else:
-                write_blocks(result.table_blocks(name), outputs[path])
+        for figure in FIGURES:
+            if path := paths.pop(figure, None):
+                result.figure(figure).draw(outputs[path], figure_format_of(path, arguments.figure_format))
+        for table, path in paths.items():
+            write_blocks(result.table_blocks(table), outputs[path])
     for analysis in result.analyses:
         print(f"{analysis.name}: {analysis.call.call or 'no call'} ({analysis.call.reason})")
 

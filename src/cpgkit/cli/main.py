@@ -1,5 +1,6 @@
 """The ``cpgkit`` command: picks the tool, and turns expected failures into one message and an exit status."""
 
+import gc
 import logging
 import os
 import signal
@@ -55,6 +56,7 @@ def launch(command: str | None = None) -> NoReturn:
     # The tools share out their own work, so BLAS threads would only exceed the cores granted.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ[variable] = "1"
+    gc.set_threshold(200_000)  # at the usual pace, collecting takes a tenth of a small job, to free next to nothing
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled job tidies up as Ctrl-C does
     status = main([command, *sys.argv[1:]] if command else sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):

@@ -9,7 +9,6 @@ from typing import IO, Any
 
 import numpy as np
 import polars as pl
-from xopen import xopen
 
 from cpgkit.arrays import Floats, Ints
 from cpgkit.boundary.matrix import require_size
@@ -54,7 +53,7 @@ def region_name(reference_point: str | None) -> pl.Expr:
 def write_deeptools(
     positions: Ints, height: int, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]
 ) -> None:
-    """Runs of full rows with their regions, gzipped, as plotHeatmap and plotProfile read them."""
+    """Runs of full rows with their regions. plotHeatmap and plotProfile read this text once it is gzipped."""
     bin_size, upstream = int(np.diff(positions).min()), int(np.count_nonzero(positions < 0))
     header = {
         "upstream": [upstream * bin_size],
@@ -80,15 +79,14 @@ def write_deeptools(
         "sample_labels": ["methylation tendency"],
         "sample_boundaries": [0, len(positions)],
     }
-    with xopen(stream, "wb", compresslevel=1, threads=0, format="gz") as packed:
-        packed.write(f"@{json.dumps(header, separators=(',', ':'))}\n".encode())
-        for regions, levels in blocks:
-            bed = pl.Series("bed", map(_bed_columns, regions))
-            frame = pl.from_numpy(levels, orient="row").fill_nan(None).insert_column(0, bed)
-            text = frame.write_csv(
-                separator="\t", include_header=False, null_value="nan", float_precision=6, quote_style="never"
-            )
-            packed.write(text.encode())
+    stream.write(f"@{json.dumps(header, separators=(',', ':'))}\n".encode())
+    for regions, levels in blocks:
+        bed = pl.Series("bed", map(_bed_columns, regions))
+        frame = pl.from_numpy(levels, orient="row").fill_nan(None).insert_column(0, bed)
+        text = frame.write_csv(
+            separator="\t", include_header=False, null_value="nan", float_precision=6, quote_style="never"
+        )
+        stream.write(text.encode())
 
 
 def _select(header: dict[str, Any], options: CompareOptions) -> Selection:

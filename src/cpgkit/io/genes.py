@@ -42,7 +42,7 @@ def read_gene_values(source: Source, columns: dict[str, str | None]) -> pl.DataF
         if (rows["level"] > 1).any():
             log.info("%s: some levels exceed 1, so all are read as percentages.", table.name)
             rows = rows.with_columns(pl.col("level") / 100)
-    return rows if names is not None else rows.with_columns(name=pl.format("line_{}", "line"))
+    return rows if names is not None else rows.with_columns(name=pl.concat_str(pl.lit("line_"), "line"))
 
 
 def once_each(rows: pl.DataFrame, value: str, source: str) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from cpgkit.errors import DataError
 #: Stands for any run of spaces and tabs.
 WHITESPACE = " "
 MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", ".", "-")
+NO_ROWS = "the table has no rows. Check the step that made it."
 COMMENT_MARKS = ("# ", "##", "#!")
 
 _NUMBER = re.compile(r"[-+\u2212]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE)
@@ -78,7 +79,7 @@ def find_layout(lines: Sequence[str], is_header: Callable[[list[str]], bool] | N
             raise DataError(f"{kind}, not the table that is needed here. Check which file was given.")
     content = [line for _, line in filled if not line.startswith(COMMENT_MARKS)]
     if not content:
-        raise DataError("the file has no rows. Check the step that made it.")
+        raise DataError(NO_ROWS)
     # The later half is clear of titles. The last line is left out of it, since it may be cut off.
     body = content[len(content) // 2 : -1] if len(content) > 4 else content[len(content) // 2 :]
     separator = _find_separator(body, content[0])

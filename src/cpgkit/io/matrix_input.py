@@ -65,7 +65,7 @@ def _read_table(table: SparseReader, options: CompareOptions, threads: int | Non
     positions = _place_boundary(_positions(header[has_names:]) if header else None, len(places), options)
     blocks = table.cells(("region",) if has_names else (), places, threads)
     if not has_names:
-        name = pl.format("line {}", "line")
+        name = pl.concat_str(pl.lit("line "), "line")
         blocks = (block._replace(labels=block.labels.with_columns(region=name)) for block in blocks)
     return _assemble(blocks, positions, options)
 

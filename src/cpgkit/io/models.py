@@ -72,13 +72,7 @@ def write_fits(table: Columns, stream: IO[bytes]) -> None:
 def read_models(source: Source, samples: Sequence[str], options: DmpOptions) -> list[NoiseModel]:
     """Each sample's model. A sample without one is an error."""
     reader = TableReader(source)
-    if lacking := [name for name in _REQUIRED if reader.find(name) is None]:
-        raise DataError(
-            f"this is not a table of models: it has no column {examples(lacking)}. Give models.tsv from 'cpgkit gof'.",
-            reader.name,
-        )
-    kinds = _REQUIRED | _OPTIONAL
-    wanted = {name: (place, kind) for name, kind in kinds.items() if (place := reader.find(name)) is not None}
+    wanted = reader.named(_REQUIRED, _OPTIONAL, "a table of models", "Give models.tsv from 'cpgkit gof'.")
     by_sample: dict[str, list[dict[str, Any]]] = {}
     for row in reader.read(wanted).iter_rows(named=True):
         by_sample.setdefault(row["sample"], []).append(row)

@@ -26,13 +26,23 @@ class Outputs:
 
     def __init__(self, paths: Iterable[Destination | None], inputs: Iterable[Destination | None] = ()) -> None:
         self._paths = [os.fspath(path) for path in paths if path is not None]
-        self._inputs = [os.fspath(path) for path in inputs if path not in (None, "-") and path is not None]
+        self._inputs = [os.fspath(path) for path in inputs if path is not None]
         self._streams: dict[str, IO[bytes]] = {}
+        self._compressors: dict[str, IO[bytes]] = {}
         self._drafts: dict[str, Path] = {}
         self._new_folders: list[Path] = []
 
     def __getitem__(self, path: Destination) -> IO[bytes]:
-        return self._streams[os.fspath(path)]
+        """The stream to write to, which compresses if the name ends in .gz."""
+        return self.gzipped(path) if os.fspath(path).endswith(".gz") else self._streams[os.fspath(path)]
+
+    def gzipped(self, path: Destination) -> IO[bytes]:
+        from xopen import xopen
+
+        path = os.fspath(path)
+        if path not in self._compressors:
+            self._compressors[path] = xopen(self._streams[path], "wb", compresslevel=1, threads=0, format="gz")
+        return self._compressors[path]
 
     def withdraw(self, path: Destination) -> None:
         """Drop an output that turned out not to be needed."""
@@ -58,7 +68,7 @@ class Outputs:
             self._discard()
 
     def _refuse_clashes(self) -> None:
-        inputs = {_identity(path): path for path in self._inputs}
+        inputs = {_identity("/dev/stdin" if path == "-" else path): path for path in self._inputs}
         seen = set()
         for path in self._paths:
             if path == os.devnull:
@@ -89,6 +99,8 @@ class Outputs:
             raise DataError(f"cannot be written ({error.strerror}). Choose another folder.", path) from None
 
     def _publish(self) -> None:
+        for compressor in self._compressors.values():
+            compressor.close()
         for path in self._drafts:
             self._streams[path].close()  # a full disk shows here at the latest, while nothing is replaced yet
         for path in self._streams.keys() - self._drafts.keys():
@@ -107,7 +119,7 @@ class Outputs:
         self._new_folders.clear()
 
     def _discard(self) -> None:
-        for stream in self._streams.values():
+        for stream in (*self._compressors.values(), *self._streams.values()):
             with suppress(OSError):
                 stream.close()
         for draft in self._drafts.values():

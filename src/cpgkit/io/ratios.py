@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from cpgkit.errors import DataError, examples
 from cpgkit.io.reader import TableReader, Wanted, refuse_rows
 from cpgkit.io.text import Source
 from cpgkit.oe.kde import Sample
@@ -50,20 +49,10 @@ def ratio_places(table: TableReader, column: str | None, option: str) -> list[in
     ours = [place for place, text in enumerate(table.labels) if (label := parse_label(text)) and not label.shuffled]
     if ours:
         return ours
-    layout, numeric = table.layout, table.numeric_columns()
+    layout = table.layout
     if layout.header is None and layout.width == 7 and all("".join(row[1:6]).isdecimal() for row in layout.sample):
         return [6]  # cpgoe --detailed
-    if numeric[:1] == [0] and layout.width > 1 and all(row[0].isdecimal() for row in layout.sample):
-        numeric = numeric[1:] or numeric  # numbered sequences, or R's row names
-    if len(numeric) == 1:
-        return numeric
-    if not numeric and layout.sample:
-        cause = f"no column holds numbers: the first row is {examples(layout.sample[0], 5)}. Give a table of ratios."
-        raise DataError(cause, table.name, layout.first_line)
-    if not numeric:
-        raise DataError("the table has no rows. Check the step that made it.", table.name)
-    candidates = examples((table.labels[place] for place in numeric), 20)
-    raise DataError(f"several columns hold numbers: {candidates}. Choose one with {option}.", table.name)
+    return [table.only_numeric_column(option)]
 
 
 def id_place(table: TableReader, taken: list[int]) -> int | None:

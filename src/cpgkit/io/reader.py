@@ -4,18 +4,27 @@ A block whose lines all have the table's width goes straight to Polars. Any othe
 """
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
 
 from cpgkit.errors import DataError, blaming, examples
-from cpgkit.io.layout import COMMENT_MARKS, MISSING, WHITESPACE, find_layout, is_blank, numeric_columns, split_line
+from cpgkit.io.cells import DTYPES, plain_text, to_numbers
+from cpgkit.io.layout import (
+    COMMENT_MARKS,
+    NO_ROWS,
+    WHITESPACE,
+    find_layout,
+    is_blank,
+    numeric_columns,
+    split_line,
+)
 from cpgkit.io.text import BLOCK_BYTES, Block, Source, count_byte, decode, describe, line_blocks
-from cpgkit.io.writer import FORMULA_START
 from cpgkit.parallel import ordered_map
 
 log = logging.getLogger(__name__)
@@ -23,8 +32,9 @@ log = logging.getLogger(__name__)
 #: For each column of the result: its 0-based place in the file, and str, int or float.
 Wanted: TypeAlias = Mapping[str, tuple[int, type]]
 
+Parsed = TypeVar("Parsed")
+
 SNIFFED_LINES = 200
-_DTYPES: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: pl.Float64}
 
 
 class TableReader:
@@ -76,21 +86,49 @@ class TableReader:
             return int(column) - 1
         raise DataError(f"there is no column {column!r}. The columns are {examples(self.labels, 20)}.", self.name)
 
+    def named(self, required: Mapping[str, type], optional: Mapping[str, type], kind: str, remedy: str) -> Wanted:
+        """The columns with these names. ``kind`` is what the table is not, if it lacks a required one."""
+        if lacking := [name for name in required if self.find(name) is None]:
+            raise DataError(f"this is not {kind}: it has no column {examples(lacking)}. {remedy}", self.name)
+        kinds = {**required, **optional}
+        return {name: (place, kind) for name, kind in kinds.items() if (place := self.find(name)) is not None}
+
+    def only_numeric_column(self, option: str) -> int:
+        """For a user who named no column with ``option``."""
+        layout, numeric = self.layout, self.numeric_columns()
+        names_rows = re.search("^(|1|x)$|id|gene|name|index|row", self.labels[0], re.IGNORECASE)
+        if names_rows and numeric[:1] == [0] and all(row[0].isdecimal() for row in layout.sample):
+            numeric = numeric[1:] or numeric  # numbered sequences, or R's row names
+        if len(numeric) == 1:
+            return numeric[0]
+        if numeric:
+            candidates = examples((self.labels[place] for place in numeric), 20)
+            raise DataError(f"several columns hold numbers: {candidates}. Choose one with {option}.", self.name)
+        if not layout.sample:
+            raise DataError(NO_ROWS, self.name)
+        cause = (
+            f"no column holds numbers: the first row is {examples(layout.sample[0], 5)}. Check which file was given."
+        )
+        raise DataError(cause, self.name, layout.first_line)
+
     def blocks(self, wanted: Wanted, threads: int | None = 1) -> Iterator[pl.DataFrame]:
         """The wanted columns, with null for missing numbers, and each row's number in the column ``line``."""
-        skipped = len(self.layout.preamble)
-        for frame, passed_over in ordered_map(lambda block: self._parse(block, wanted), self._rows(), threads):
-            skipped += passed_over
-            if frame.height:
-                yield frame
-        if skipped:
-            log.info("%s: skipped %d title, comment or empty line(s).", self.name, skipped)
+        return (frame for frame in self._each_block(lambda block: self._parse(block, wanted), threads) if frame.height)
 
     def read(self, wanted: Wanted, threads: int | None = 1) -> pl.DataFrame:
         frames = list(self.blocks(wanted, threads))
         if not frames:
-            raise DataError("the table has no rows. Check the step that made it.", self.name)
+            raise DataError(NO_ROWS, self.name)
         return pl.concat(frames)
+
+    def _each_block(self, parse: Callable[[Block], tuple[Parsed, int]], threads: int | None) -> Iterator[Parsed]:
+        """``parse`` also says how many lines it passed over."""
+        skipped = len(self.layout.preamble)
+        for parsed, passed_over in ordered_map(parse, self._rows(), threads):
+            skipped += passed_over
+            yield parsed
+        if skipped:
+            log.info("%s: skipped %d title, comment or empty line(s).", self.name, skipped)
 
     def _rows(self) -> Iterator[Block]:
         for block in self._blocks:
@@ -117,9 +155,9 @@ class TableReader:
             data, separator = data.replace(b" ", b"\t"), "\t"
         if not _is_regular(data, separator.encode(), width, block.lines):
             return None
-        as_text = dict.fromkeys(map(str, range(width)), _DTYPES[str])
+        as_text = dict.fromkeys(map(str, range(width)), DTYPES[str])
         texts = {place for place, kind in wanted.values() if kind is str}
-        typed = as_text | {str(place): _DTYPES[kind] for place, kind in wanted.values() if place not in texts}
+        typed = as_text | {str(place): DTYPES[kind] for place, kind in wanted.values() if place not in texts}
         for schema in [as_text] if self.layout.decimal_comma else [typed, as_text]:
             with suppress(pl.exceptions.PolarsError):
                 frame = pl.read_csv(
@@ -168,35 +206,12 @@ class TableReader:
         for name, (place, kind) in wanted.items():
             column = frame[name]
             if kind is str:
-                column = _plain_text(column)
+                column = plain_text(column)
             elif column.dtype == pl.String:
-                column = self._numbers(column, kind, frame["line"], place)
+                with blaming(self.name):
+                    column = to_numbers(column, kind, frame["line"], self.labels[place], self.layout.decimal_comma)
             columns.append(column.fill_nan(None) if kind is float else column)
         return frame.with_columns(columns)
-
-    def _numbers(self, cells: pl.Series, kind: type, lines: pl.Series, place: int) -> pl.Series:
-        cells = cells.str.strip_chars()
-        text = cells.str.replace("\u2212", "-", literal=True)
-        # The other decimal mark may group thousands, so it must not be read as a fraction.
-        if self.layout.decimal_comma:
-            text = text.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
-        values = text.cast(pl.Float64, strict=False).fill_nan(None)
-        bad = values.is_null()
-        if kind is int:
-            bad |= (values != values.floor()) | (values.abs() > 2**53) | text.str.contains(r"\.\d{3}$")
-        if bad.any():
-            bad &= ~cells.fill_null("").str.to_lowercase().is_in(MISSING)
-        if bad.any():
-            row = int(bad.arg_true()[0])
-            expected = "a whole number" if kind is int else "a number"
-            mark = "comma" if self.layout.decimal_comma else "point"
-            raise DataError(
-                f"{examples([cells[row]])} in column {self.labels[place]} is not {expected}. "
-                f"Write plain numbers (this file has a decimal {mark}), and NA for a missing one.",
-                self.name,
-                lines[row],
-            )
-        return values.cast(_DTYPES[kind])
 
 
 def refuse_rows(rows: pl.DataFrame, source: str, *checks: tuple[pl.Expr, str]) -> None:
@@ -220,9 +235,3 @@ def _is_regular(data: bytes, separator: bytes, width: int, lines: int) -> bool:
     marks = np.flatnonzero((codes == separator[0]) | (codes == 10))
     ends = marks[width - 1 :: width]
     return bool((codes[ends] == 10).all() and (np.diff(ends, prepend=-1) > width).all())
-
-
-def _plain_text(cells: pl.Series) -> pl.Series:
-    """Without padding, and without the apostrophe that keeps a spreadsheet from running the cell."""
-    cells = cells.fill_null("").str.strip_chars()
-    return cells.str.replace(f"^'({FORMULA_START})", "$1") if cells.str.starts_with("'").any() else cells

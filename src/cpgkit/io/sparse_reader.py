@@ -1,6 +1,5 @@
 """Wide tables whose cells are nearly all missing."""
 
-import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,9 +10,6 @@ from cpgkit.arrays import Floats, Ints, ranges
 from cpgkit.io.layout import MISSING, WHITESPACE
 from cpgkit.io.reader import TableReader, Wanted
 from cpgkit.io.text import Block
-from cpgkit.parallel import ordered_map
-
-log = logging.getLogger(__name__)
 
 
 class Cells(NamedTuple):
@@ -44,12 +40,7 @@ class SparseReader(TableReader):
                 frame, _ = self._parse(block, wanted)
             return cells_of(frame[[*texts, "line"]], frame[list(numbers)].to_numpy()), block.lines - frame.height
 
-        skipped = len(self.layout.preamble)
-        for found, passed_over in ordered_map(parse, self._rows(), threads):
-            skipped += passed_over
-            yield found
-        if skipped:
-            log.info("%s: skipped %d title, comment or empty line(s).", self.name, skipped)
+        return self._each_block(parse, threads)
 
     def _filled_cells(self, block: Block, texts: Wanted, places: range) -> Cells | None:
         layout, width = self.layout, self.layout.width

@@ -1,6 +1,7 @@
 """Result tables: tab-separated UTF-8 with one header line and NA for missing, or pandas frames for the API."""
 
 from collections.abc import Iterable, Mapping
+from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
@@ -14,6 +15,8 @@ Table: TypeAlias = Columns | pl.DataFrame
 
 #: Text that a spreadsheet would run as a formula, or a reader skip as a comment. A lone + or - is a strand.
 FORMULA_START = r"[=@]|[-+].|#[ #!]"
+
+_CELLS_AT_ONCE = 1_000_000
 
 
 def from_rows(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Columns:
@@ -30,7 +33,12 @@ def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None
     frame = _frame(table)
     texts = [_inert(column) for column in frame.iter_columns() if column.dtype == pl.String]
     frame = frame.with_columns(texts).with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
-    frame.write_csv(stream, separator="\t", null_value="NA", include_header=header)
+    # Through a buffer, since Polars would write to a compressing stream's file behind its back.
+    rows = max(_CELLS_AT_ONCE // frame.width, 1)
+    for start in range(0, max(frame.height, 1), rows):
+        text = BytesIO()
+        frame.slice(start, rows).write_csv(text, separator="\t", null_value="NA", include_header=header and not start)
+        stream.write(text.getbuffer())
 
 
 def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = False) -> None:

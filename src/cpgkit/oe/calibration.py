@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats, Ints
+from cpgkit.arrays import Bools, Floats, Ints, midranks
 from cpgkit.errors import DataError
 from cpgkit.oe.options import PAPER_CUTOFF
 from cpgkit.roc import Roc, roc_curve
@@ -67,7 +67,7 @@ def calibrate_ratios(ratios: Floats, levels: Floats, threshold: float) -> Calibr
             f"the levels run from {levels.min():.3g} to {levels.max():.3g}, so {'every' if methylated.all() else 'no'} "
             f"gene is methylated at a threshold of {threshold:g}. Choose another with --threshold."
         )
-    spearman = float(np.corrcoef(_ranks(ratios), _ranks(levels))[0, 1])
+    spearman = float(np.corrcoef(midranks(ratios)[0], midranks(levels)[0])[0, 1])
     return Calibration(ratios, levels, threshold, spearman, roc_curve(-ratios[methylated], -ratios[~methylated]))
 
 
@@ -78,8 +78,3 @@ def region_levels(sites: Sites, starts: Ints, ends: Ints) -> tuple[Floats, Ints]
     return (methylated[last] - methylated[first]) / np.where(
         last > first, total[last] - total[first], np.nan
     ), last - first
-
-
-def _ranks(values: Floats) -> Floats:
-    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(ties) - (ties - 1) / 2)[place]

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from typing import IO, Any, TypeVar
 
 import matplotlib
@@ -49,7 +50,8 @@ def figure_style(names: Sequence[str] = ()) -> Iterator[None]:
 
 def save_figure(figure: Figure, stream: IO[bytes], figure_format: str) -> None:
     undated = {"CreationDate": None} if figure_format == "pdf" else None  # the same input gives the same bytes
-    figure.savefig(stream, format=figure_format, dpi=PNG_DPI, metadata=undated)
+    with _buffer_for(stream) as buffer:
+        figure.savefig(buffer, format=figure_format, dpi=PNG_DPI, metadata=undated)
 
 
 def reusable_axes(figure: FigureBase, boxes: Sequence[tuple[float, float, float, float]]) -> list[Axes]:
@@ -81,7 +83,7 @@ def save_panels(
     if figure_format == "pdf":
         from matplotlib.backends.backend_pdf import PdfPages
 
-        with PdfPages(stream, metadata={"CreationDate": None}) as pages:
+        with _buffer_for(stream) as buffer, PdfPages(buffer, metadata={"CreationDate": None}) as pages:
             figure = Figure((PAGE_WIDTH, height))
             for item in items:
                 figure = figure if reuse else Figure((PAGE_WIDTH, height))
@@ -95,3 +97,11 @@ def save_panels(
     for panel, item in zip(figure.subfigures(len(items), 1, squeeze=False).flat, items, strict=True):
         draw(panel, item)
     save_figure(figure, stream, figure_format)
+
+
+@contextmanager
+def _buffer_for(stream: IO[bytes]) -> Iterator[BytesIO]:
+    """Matplotlib would answer a full disk with errors of its own, so it writes to memory."""
+    buffer = BytesIO()
+    yield buffer
+    stream.write(buffer.getbuffer())

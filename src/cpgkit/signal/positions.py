@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from cpgkit.arrays import Ints
+from cpgkit.coordinates import SequenceIndex
 from cpgkit.errors import DataError
 from cpgkit.signal.distribution import Distribution
 from cpgkit.signal.options import DmpOptions
 
 HYPER, HYPO, NEITHER = "hyper", "hypo", "none"
-MAX_POSITION = 10**12
 
 
 @dataclass(frozen=True)
@@ -69,17 +69,13 @@ def screen(blocks: Iterable[pl.DataFrame], model: NoiseModel, options: DmpOption
 
 def count_in_genes(dmps: pl.DataFrame, genes: pl.DataFrame, samples: Sequence[str]) -> pl.DataFrame:
     """A row for each gene and sample. A DMP counts on either strand, and in every gene that covers it."""
-    sequences = genes["chrom"].unique(maintain_order=True)
-
-    def along_genome(frame: pl.DataFrame, position: pl.Expr) -> Ints:
-        offset = pl.col("chrom").cast(pl.Enum(sequences)).to_physical().cast(pl.Int64) * (MAX_POSITION + 1)
-        return frame.select(offset + position.cast(pl.Int64).clip(0, MAX_POSITION)).to_series().to_numpy()
-
-    starts, ends = along_genome(genes, pl.col("start")), along_genome(genes, pl.col("end"))
-    groups = dmps.filter(pl.col("chrom").is_in(sequences.implode())).partition_by("sample", "direction", as_dict=True)
+    index = SequenceIndex()
+    starts, ends = (index.keys(genes["chrom"], genes[edge].to_numpy()) for edge in ("start", "end"))
+    groups = dmps.partition_by("sample", "direction", as_dict=True)
 
     def count(sample: str, direction: str) -> Ints:
-        places = np.sort(along_genome(groups.get((sample, direction), dmps.clear()), pl.col("pos") - 1))
+        group = groups.get((sample, direction), dmps.clear())
+        places = np.sort(index.keys(group["chrom"], group["pos"].to_numpy() - 1))
         return np.searchsorted(places, ends) - np.searchsorted(places, starts)
 
     shown = genes.select("gene", "chrom", pl.col("start") + 1, "end", "strand")

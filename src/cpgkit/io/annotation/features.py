@@ -53,7 +53,7 @@ def _of_transcripts(annotation: Annotation, kind: str, all_isoforms: bool, promo
         pl.col("transcript") == pl.col("transcript").shift(-1)
     )
     rank = pl.when(_forward).then(_start).otherwise(-_start).rank("ordinal").over("transcript")
-    return introns.with_columns(name=pl.format("{}.intron{}", "name", rank)).with_row_index("feature")
+    return introns.with_columns(name=pl.concat_str("name", rank, separator=".intron")).with_row_index("feature")
 
 
 def _of_type(annotation: Annotation, kind: str, all_isoforms: bool) -> pl.DataFrame:

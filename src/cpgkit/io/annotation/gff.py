@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
+from cpgkit.coordinates import MAX_COORDINATE
 from cpgkit.errors import DataError
-from cpgkit.io.coordinates import MAX_COORDINATE
 from cpgkit.io.reader import refuse_rows
 from cpgkit.io.text import Block
 

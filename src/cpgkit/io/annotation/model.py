@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from cpgkit.io.coordinates import MAX_COORDINATE
+from cpgkit.coordinates import MAX_COORDINATE
 
 PLACE = ("chrom", "strand", "start", "end")
 
 
 def coordinates_name() -> pl.Expr:
     """For a feature without a name: its place, as genome browsers write it."""
-    return pl.format("{}:{}-{}", "chrom", pl.col("start") + 1, "end")
+    return pl.concat_str("chrom", pl.lit(":"), pl.col("start") + 1, pl.lit("-"), "end")
 
 
 class Annotation(ABC):

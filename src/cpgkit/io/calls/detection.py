@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from cpgkit.errors import DataError, examples
 from cpgkit.io.calls.options import FORMATS
-from cpgkit.io.layout import is_missing, is_number
+from cpgkit.io.layout import NO_ROWS, is_missing, is_number
 from cpgkit.io.reader import TableReader
 
 _CELLS = {
@@ -33,7 +33,7 @@ _SHAPES = {
 def detect_format(table: TableReader) -> str:
     rows = table.layout.sample
     if not rows:
-        raise DataError("the file has no rows. Check the step that made it.", table.name)
+        raise DataError(NO_ROWS, table.name)
     if table.find("C_count") is not None and table.find("CT_count") is not None:
         return "bsmap"
     if table.find("freqC") is not None:

@@ -135,7 +135,7 @@ def _signed(forward: list[str], reverse: list[str]) -> pl.Expr:
 
 
 def _from_percent() -> pl.Expr:
-    return (pl.col("total") * pl.col("percent").fill_null(0) / 100).round().cast(pl.Int64)
+    return (pl.col("total") * pl.col("percent").fill_null(0) / 100).round().cast(pl.Int64, strict=False)
 
 
 def _widths(table: TableReader) -> set[int]:

@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from cpgkit.coordinates import MAX_COORDINATE, SequenceIndex, position_of, sequence_of
 from cpgkit.errors import DataError, examples
 from cpgkit.io.calls.bigwig import bigwig_blocks, is_bigwig
 from cpgkit.io.calls.detection import detect_format
 from cpgkit.io.calls.formats import context_class, describe_format, levels_format, modification_of
 from cpgkit.io.calls.options import FORMATS, CallsOptions
-from cpgkit.io.coordinates import MAX_COORDINATE, SequenceIndex, position_of, sequence_of
 from cpgkit.io.reader import TableReader, refuse_rows
 from cpgkit.io.text import BLOCK_BYTES, Source, describe
 from cpgkit.sites import ConflictingRows, Sites, distinct_sites

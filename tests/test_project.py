@@ -1,0 +1,106 @@
+"""The rules that keep the package quick and its layers apart, and the manual's examples."""
+
+import ast
+import gzip
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import cpgkit
+from cpgkit.cli.main import COMMANDS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.rst", *sorted((ROOT / "docs").rglob("*.rst"))]
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "cpgkit", *map(str, arguments)]
+    return set(
+        re.findall(r"\| +(\S+)$", subprocess.run(command, capture_output=True, text=True, check=True).stderr, re.M)
+    )
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_help_loads_no_large_library(command):
+    modules = imported_by(*command.split(), "--help")
+    assert "argparse" in modules
+    assert not modules & {"numpy", "polars", "matplotlib"}
+
+
+def test_the_main_job_loads_neither_pandas_nor_scipy(test_data, tmp_path):
+    modules = imported_by("cpgoe", "-f", test_data / "mosaic.fa.gz", "-o", tmp_path / "x")
+    modules |= imported_by("kde", tmp_path / "x", "-B", "--out-dir", tmp_path)
+    assert "numpy" in modules
+    assert not modules & {"pandas", "scipy"}
+
+
+@pytest.mark.parametrize("analysis", ["oe", "boundary", "signal"])
+def test_an_analysis_neither_reads_nor_draws_nor_prints(analysis):
+    for path in (ROOT / "src/cpgkit" / analysis).glob("*.py"):
+        nodes = list(ast.walk(ast.parse(path.read_text())))
+        modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+        modules += [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
+        assert not [
+            name
+            for name in modules
+            if re.match(r"cpgkit\.(api|cli|io(?!\.calls\.options)|plots)|logging|matplotlib", name)
+        ], path
+        assert not {node.id for node in nodes if isinstance(node, ast.Name)} & {"print", "open", "exit"}, path
+
+
+def test_every_public_name_loads():
+    assert set(COMMANDS) < set(cpgkit.__all__)
+    assert [getattr(cpgkit, name).__name__ for name in cpgkit.__all__] == cpgkit.__all__
+
+
+def test_the_test_data_is_the_generators(test_data, tmp_path):
+    def content(path):
+        return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+    subprocess.run([sys.executable, "-m", "simulate", tmp_path], cwd=ROOT, check=True, capture_output=True)
+    # Tables of fitted numbers may differ between processors in their last digits.
+    fitted = re.compile(r"(models.*|control\d|treatment\d)\.tsv")
+    for path in tmp_path.iterdir():
+        ours, stored = content(path), content(test_data / path.name)
+        assert ours.count(b"\n") == stored.count(b"\n") if fitted.fullmatch(path.name) else ours == stored, path.name
+
+
+def examples(page):
+    found = re.findall(r"^\.\. code:: (bash|python)\n\n((?:(?: +.*)?\n)+)", page.read_text(), re.M)
+    return [(language, textwrap.dedent(text)) for language, text in found]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
+def test_the_manuals_examples_run(page, test_data, tmp_path):
+    (tmp_path / "test-data").symlink_to(test_data)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for language, text in examples(page):
+        runner = ["bash", "-euo", "pipefail"] if language == "bash" else [sys.executable]
+        finished = subprocess.run([*runner, "-c", text], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert finished.returncode == 0, finished.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_manual_is_valid_and_its_links_lead_somewhere(page):
+    from docutils.core import publish_doctree
+
+    text = page.read_text()
+    publish_doctree(text, settings_overrides={"halt_level": 2, "syntax_highlight": "none"})
+    targets = re.findall(r"<((?!https?:)[^>\s#]+)[^>]*>`_", text) + re.findall(r"(?:image|figure):: (\S+)", text)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_names_every_option(run, capfd, command):
+    with pytest.raises(SystemExit):
+        run(command, "--help")
+    manual = (ROOT / f"docs/tools/{command}.rst").read_text() + (ROOT / "docs/formats.rst").read_text()
+    options = [
+        re.findall(r"(?<!\S)--?[\w-]+", line) for line in re.findall(r"^  (-.*?)(?:  |$)", capfd.readouterr().out, re.M)
+    ]
+    assert [flags for flags in options if not any(re.search(rf"{flag}\b", manual) for flag in flags)] == []
