@@ -36,5 +36,5 @@ def _draw(figure: FigureBase, result: Analysis) -> None:
         axes.set_title(f"{title} (n = {len(values):,})", fontsize=8, y=1)
     panels[0].set_ylabel("Sequences")
     figure.text(0.085, 0.925, legible(result.name), fontsize=9)
-    key = f"Blue: median. Red: outlier thresholds, solid where applied (quartiles \u00b1 {cleaning.factor} IQR)."
+    key = f"Blue: median. Red: outlier thresholds, solid where applied ({cleaning.factor} IQR beyond the quartiles)."
     figure.text(0.085, 0.86, key, color=GREY, fontsize=7)

@@ -6,6 +6,7 @@ from typing import IO
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from cpgkit.arrays import Floats
@@ -14,10 +15,12 @@ from cpgkit.oe.cleaning import quantiles
 from cpgkit.oe.kde import Analysis
 from cpgkit.oe.options import KdeOptions
 from cpgkit.plots.lettering import legible
-from cpgkit.plots.style import BLUE, GREEN, GREY, PAGE_WIDTH, PURPLE, RED, save_figure
+from cpgkit.plots.style import BLUE, GREEN, GREY, PAGE_WIDTH, PURPLE, RED, SKY, save_figure
 
 MOST_CURVES = 20
 MOST_NAMES = 80
+# Light enough for the black modes to stand out.
+_SHADES = LinearSegmentedColormap.from_list("density", ["white", SKY])
 _COLOURS = {METHYLATED: RED, MOSAIC: PURPLE, INCONCLUSIVE: GREY, UNMETHYLATED: BLUE, None: "black"}
 
 
@@ -68,7 +71,7 @@ def _draw_curves(axes: Axes, results: Sequence[Analysis], grid: Floats, shapes: 
 
 def _draw_map(axes: Axes, results: Sequence[Analysis], grid: Floats, shapes: Floats) -> None:
     extent = (0, grid[-1], len(results) - 0.5, -0.5)
-    image = axes.imshow(shapes, cmap="Oranges", vmin=0, vmax=1, extent=extent, aspect="auto", interpolation="nearest")
+    image = axes.imshow(shapes, cmap=_SHADES, vmin=0, vmax=1, extent=extent, aspect="auto", interpolation="nearest")
     axes.figure.colorbar(
         image, location="bottom", shrink=0.35, aspect=25, pad=0.01, label="Density, relative to its peak"
     )
