@@ -133,6 +133,7 @@ def test_modkits_motifs_are_contexts(tmp_path):
         lambda text: "\ufeffchr;start;end;percent;C;T\n" + text.replace("\t", ";").replace(".", ","),
         lambda text: "Sample 1, replicate 2\n\n" + text.replace("\t", ","),
         lambda text: text.replace("\t", "  "),
+        lambda text: text.replace("\n", "\t\n"),
     ],
 )
 def test_files_as_people_save_them(tmp_path, change):
@@ -172,10 +173,15 @@ LAST = COVERAGE.count("\n") + 1
         ("c\t0\t1000\t0.5\n", {}, "line 1: the row spans more than one site"),
         ("c\t0\t1\t500\n", {}, "neither a fraction nor a percentage"),
         (gff3_text(GENOME.genes), {}, "not per-cytosine calls"),
+        (
+            "chrBase\tchr\tbase\tstrand\tcoverage\tfreqC\tfreqT\nc.1\tc\t1\tF\t4\t1e60\t0\n",
+            {},
+            "line 2: the percentage",
+        ),
         (">chr1\nACGT\n", {}, "FASTA"),
         ("", {}, "empty"),
     ],
-    ids=range(17),
+    ids=lambda value: value[-30:] if isinstance(value, str) else "",
 )
 def test_bad_calls(tmp_path, text, options, message):
     with pytest.raises(DataError, match=message):

@@ -48,6 +48,8 @@ SAVED = {
     "aligned": rows("{:<9}{}"),
     "trailing separators": "gene,ratio,\n" + rows("{},{},"),
     "joined files": "#name\tCpG_oe\n" + CLEAN.replace("g6", "#name\tCpG_oe\ng6"),
+    "Excel's hint": "sep=;\ngene;ratio\n" + rows("{};{}"),
+    "one-word title": "Ratios,\ngene,ratio\n" + rows("{},{}"),
     "bars": "gene|ratio\n" + rows("{}|{}"),
 }
 
@@ -81,6 +83,7 @@ def test_missing_cells_count_even_in_the_first_row(tmp_path, missing, separator)
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (CLEAN + "Total\t5.925\n\n", "line 9: this row looks like a total"),
         (CLEAN + "g9", "line 9: this row has 1 column"),
         (CLEAN + "g9\t1\t2\n", "line 9: this row has 3 column"),
         (CLEAN.replace("g6\t", "g6").replace("g7", "g7\t"), "line 6"),
@@ -91,6 +94,7 @@ def test_missing_cells_count_even_in_the_first_row(tmp_path, missing, separator)
         (gzip.compress(CLEAN.encode() * 99)[:-12], "truncated"),
         (b"PK\x03\x04\x14\x00", "workbook"),
         ("#name\tCpG_oe\n", "no rows"),
+        ("\x0c\n\x1d\n", "no rows"),
     ],
 )
 def test_ambiguous_or_broken_tables_are_refused(tmp_path, text, message):

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from cpgkit.errors import DataError
 
@@ -14,6 +15,7 @@ MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none", ".", "-")
 NO_ROWS = "the table has no rows. Check the step that made it."
 COMMENT_MARKS = ("# ", "##", "#!")
 
+_BLANK = re.compile(r"[\s,;]*")
 _NUMBER = re.compile(r"[-+\u2212]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 _OTHER_KINDS = {
@@ -45,7 +47,7 @@ def is_missing(cell: str) -> bool:
 
 def is_blank(line: str) -> bool:
     """Spreadsheets save an empty row as its separators."""
-    return not line.strip(" \t,;\xa0")
+    return _BLANK.fullmatch(line) is not None
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -88,28 +90,15 @@ def find_layout(lines: Sequence[str], is_header: Callable[[list[str]], bool] | N
         separator = "\t"  # so that a header may hold spaces
     numeric = numeric_columns([row for line in body if len(row := split_line(line, separator)) == width])
 
-    def is_data(line: str) -> bool:
-        row = split_line(line, separator)
-        if line.startswith(COMMENT_MARKS) or (is_header and is_header(row)):
-            return False
-        cells = [row[index] for index in numeric if index < len(row)]
-        if len(row) == width and all(map(is_missing, cells)):
-            return not is_title(line)
-        return any(map(is_number, cells)) and (len(row) == width or not is_title(line))
-
-    def is_title(line: str) -> bool:
-        cells = [cell for cell in split_line(line, separator) if cell]
-        prose = " " in line and (separator != "\t" or "\t" not in line.strip())
-        return prose and not any(map(is_missing, cells)) and not (len(cells) == width and is_number(cells[-1]))
-
-    start = next((index for index, (_, line) in enumerate(filled) if is_data(line)), len(filled)) if numeric else 1
+    rows = _Rows(separator, width, numeric, is_header)
+    start = rows.first_of([line for _, line in filled]) if numeric else 1
     above = filled[:start]
     headers = [(number, line) for number, line in above if _as_header(line, separator, width)]
     # Of several candidates, the first that is not prose: the lines after it are then bad rows, not titles.
-    chosen = next((pair for pair in headers if not is_title(pair[1])), headers[-1] if headers else None)
+    chosen = next((pair for pair in headers if not rows.is_title(pair[1])), headers[-1] if headers else None)
     first_line = chosen[0] + 1 if chosen else above[-1][0] + 1 if above else 1
-    rows = (split_line(line, separator) for number, line in filled if number >= first_line)
-    sample = [row for row in rows if len(row) == width]
+    below = (split_line(line, separator) for number, line in filled if number >= first_line)
+    sample = [row for row in below if len(row) == width]
     numbers = [row[index] for row in sample for index in numeric]
     commas = sum(_DECIMAL_COMMA.fullmatch(cell) is not None for cell in numbers)
     return Layout(
@@ -121,6 +110,40 @@ def find_layout(lines: Sequence[str], is_header: Callable[[list[str]], bool] | N
         first_line=first_line,
         sample=sample,
     )
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Tells a table's rows from the lines above them."""
+
+    separator: str
+    width: int
+    numeric: list[int]
+    is_header: Callable[[list[str]], bool] | None
+
+    def first_of(self, lines: Sequence[str]) -> int:
+        """The first line with a value, or else the first of the rows without one that lead up to it."""
+        start = next((index for index, line in enumerate(lines) if self._has_value(line)), len(lines))
+        while start and self._lacks_values(lines[start - 1]):
+            start -= 1
+        return start
+
+    def is_title(self, line: str) -> bool:
+        cells = [cell for cell in split_line(line, self.separator) if cell]
+        prose = " " in line and (self.separator != "\t" or "\t" not in line.strip())
+        return prose and not any(map(is_missing, cells)) and not (len(cells) == self.width and is_number(cells[-1]))
+
+    def _has_value(self, line: str) -> bool:
+        row = split_line(line, self.separator)
+        if line.startswith(COMMENT_MARKS) or (self.is_header and self.is_header(row)):
+            return False
+        numbers = any(is_number(row[index]) for index in self.numeric if index < len(row))
+        return numbers and (len(row) == self.width or not self.is_title(line))
+
+    def _lacks_values(self, line: str) -> bool:
+        row = split_line(line, self.separator)
+        whole = len(row) == self.width and not line.startswith((*COMMENT_MARKS, "sep=")) and not self.is_title(line)
+        return whole and all(is_missing(row[index]) for index in self.numeric)
 
 
 def _find_separator(body: Sequence[str], first: str) -> str:
@@ -135,7 +158,7 @@ def _find_separator(body: Sequence[str], first: str) -> str:
         return WHITESPACE if in_most(ends_in_spaced_numbers) else "\t"
     for separator in ";|":
         # Both also occur inside names, where no number follows them.
-        if in_most(lambda line, mark=separator: _separates_values(line, mark)):  # type: ignore[misc]
+        if in_most(partial(_separates_values, separator=separator)):
             return separator
     if in_most(lambda line: "," in line):
         words = " ".join([*body, "" if " " in first else first]).split()

@@ -35,6 +35,8 @@ Wanted: TypeAlias = Mapping[str, tuple[int, type]]
 Parsed = TypeVar("Parsed")
 
 SNIFFED_LINES = 200
+_TOTAL = re.compile(rb'^"?((grand )?total|average):?"?[\t;, ]+"?[\d-]', re.IGNORECASE | re.MULTILINE)
+_TOTAL_WITHIN = 4096  # bytes of the end
 
 
 class TableReader:
@@ -132,6 +134,7 @@ class TableReader:
 
     def _rows(self) -> Iterator[Block]:
         for block in self._blocks:
+            self._refuse_total(block)
             above = self.layout.first_line - block.first_line
             if above >= block.lines:
                 continue
@@ -140,6 +143,13 @@ class TableReader:
             if above > 0:
                 block = Block(block.data.split(b"\n", above)[-1], self.layout.first_line, block.lines - above)
             yield block
+
+    def _refuse_total(self, block: Block) -> None:
+        """A spreadsheet's closing sum would pass for one more row."""
+        if found := _TOTAL.search(block.data, max(len(block.data) - _TOTAL_WITHIN, 0)):
+            line = block.first_line + block.data.count(b"\n", 0, found.start())
+            if line >= self.layout.first_line:
+                raise DataError("this row looks like a total or an average, not data. Delete it.", self.name, line)
 
     def _parse(self, block: Block, wanted: Wanted) -> tuple[pl.DataFrame, int]:
         frame = self._split_regular(block, wanted)

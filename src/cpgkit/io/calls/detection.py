@@ -60,11 +60,11 @@ def _mostly(shape: str, rows: list[list[str]]) -> bool:
     cells = [f"(?:{_CELLS[kind]})" for kind in shape.split()]
     tail = f"(?:\t{cells.pop()})?" if shape.endswith("more") else ""
     pattern = re.compile("\t".join(cells) + tail, re.IGNORECASE)
-    return 2 * sum(pattern.fullmatch("\t".join(row)) is not None for row in rows) > len(rows)
+    return 2 * sum(pattern.fullmatch("\t".join(row).rstrip("\t")) is not None for row in rows) > len(rows)
 
 
 def _six_column_readings(table: TableReader) -> list[str]:
-    texts = [row[1:] for row in table.layout.sample if all(is_number(cell) or is_missing(cell) for cell in row[1:])]
+    texts = [row[1:6] for row in table.layout.sample if all(is_number(cell) or is_missing(cell) for cell in row[1:6])]
     rows = [[float(cell.replace(",", ".")) for cell in row] for row in texts if all(map(is_number, row))]
 
     def agrees(level: float, methylated: float, unmethylated: float) -> bool:
