@@ -29,16 +29,16 @@ test-python: $(DEV)  ## ruff, mypy and pytest
 	$(BIN)/pytest
 
 test-galaxy: $(SERVERS)  ## planemo lint and test, the workflows and the browser, in a real Galaxy
-	$(BIN)/pytest --verbose tests/galaxy/checkout/test_*.py
+	$(BIN)/pytest --verbose --tb=short --maxfail=15 tests/galaxy/checkout/test_*.py
 
 test-release: $(SERVERS)  ## publish to a local Tool Shed, install from it, and test; also Pulsar and the wheel
-	$(BIN)/pytest --verbose tests/galaxy/release/test_*.py
+	$(BIN)/pytest --verbose --tb=short --maxfail=15 tests/galaxy/release/test_*.py
 
 galaxy: $(SERVERS)  ## run a Galaxy with the tools until Ctrl-C
 	$(BIN)/python -m harness.serve --port $(PORT)
 
-benchmark: $(SERVERS)  ## time the tools against their peers
-	$(BIN)/python -m benchmarks
+benchmark: $(DEV) $(if $(findstring --galaxy,$(ARGS)),$(SERVERS))  ## time the tools against their peers; ARGS=--help for more
+	$(BIN)/python -m benchmarks $(ARGS)
 
 test-data: $(DEV)  ## write test-data/ again from its seeds
 	$(BIN)/python -m simulate
@@ -47,6 +47,7 @@ lock: | $(BIN)/uv  ## carry the pins of tools/macros.xml to the lock files and t
 	$(BIN)/python -m harness.pins conda > tool_dependencies/environment.yml
 	$(BIN)/python -m harness.pins pip | $(LOCK) - pyproject.toml --group dev requirements/dev.in -o requirements/dev.txt
 	$(LOCK) requirements/galaxy.in -o requirements/galaxy.txt
+	$(LOCK) requirements/deeptools.in -o requirements/deeptools.txt
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'

@@ -17,7 +17,7 @@ from cpgkit.cli.main import COMMANDS
 from harness.account import EMAIL, Account, admin_account
 from harness.paths import JOBS_BIN, SERVER_BIN, TEST_DATA, TOOLS, WRAPPERS
 from harness.pins import conda_pins
-from harness.processes import answers, claim_port, service
+from harness.processes import claim_port, service
 
 SLOTS = 2
 
@@ -54,13 +54,12 @@ def running_galaxy(
     own = {"galaxy_infrastructure_url": url, "bootstrap_admin_api_key": bootstrap_key, "admin_users": EMAIL}
     config.write_text(yaml.safe_dump({"galaxy": _storage(folder) | _tools(folder, shed_url) | own | dict(settings)}))
 
-    with (
-        service("galaxy-web", "--config", config, "--bind", address, log=folder / "galaxy.log") as web,
-        service("celery", *_WORKER.split(), log=folder / "celery.log", GALAXY_CONFIG_FILE=config) as worker,
-    ):
-        web.wait_until(lambda: answers(f"{url}/api/version"))
-        worker.wait_until(lambda: " ready." in worker.log.read_text())
-        yield admin_account(url, bootstrap_key, folder)
+    with service("galaxy-web", "--config", config, "--bind", address, log=folder / "galaxy.log") as web:
+        web.wait_for_line("Galaxy app startup finished")  # the databases exist, though it does not answer yet
+        with service("celery", *_WORKER.split(), log=folder / "celery.log", GALAXY_CONFIG_FILE=config) as worker:
+            worker.wait_for_line(" ready.")
+            web.wait_for_answer(f"{url}/api/version")
+            yield admin_account(url, bootstrap_key, folder)
 
 
 def _storage(folder: Path) -> dict[str, Any]:

@@ -22,7 +22,13 @@ class Service:
     process: subprocess.Popen[bytes]
     log: Path
 
-    def wait_until(self, ready: Callable[[], bool]) -> None:
+    def wait_for_line(self, text: str) -> None:
+        self._wait_until(lambda: text.encode() in self.log.read_bytes())
+
+    def wait_for_answer(self, url: str) -> None:
+        self._wait_until(lambda: _answers(url))
+
+    def _wait_until(self, ready: Callable[[], bool]) -> None:
         deadline = time.monotonic() + START_LIMIT
         while self.process.poll() is None and time.monotonic() < deadline:
             if ready():
@@ -73,7 +79,7 @@ def claim_port(port: int = 0) -> int:
         return probe.getsockname()[1]
 
 
-def answers(url: str) -> bool:
+def _answers(url: str) -> bool:
     try:
         return requests.get(url, timeout=10).status_code < 500
     except requests.RequestException:

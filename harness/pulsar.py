@@ -10,7 +10,7 @@ import yaml
 
 from harness.galaxy import LOCAL_JOBS, SLOTS
 from harness.paths import JOBS_BIN
-from harness.processes import answers, claim_port, service
+from harness.processes import claim_port, service
 
 #: Jobs go to Pulsar when they run in a history with this name.
 REMOTE_HISTORY = "on Pulsar"
@@ -34,7 +34,7 @@ def running_pulsar(folder: Path) -> Iterator[dict[str, Any]]:
     (folder / "app.yml").write_text(yaml.safe_dump(settings))
     (folder / "server.ini").write_text(f"[server:main]\nhost = 127.0.0.1\nport = {port}\n[app:main]\n")
     with service("pulsar-serve", "server.ini", log=folder / "pulsar.log") as pulsar:
-        pulsar.wait_until(lambda: answers(f"{url}/healthz"))
+        pulsar.wait_for_answer(f"{url}/healthz")
         yield _job_config(url, token)
 
 

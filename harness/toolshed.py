@@ -13,7 +13,7 @@ from bioblend.toolshed import ToolShedInstance
 
 from harness.account import EMAIL, Account
 from harness.paths import ROOT
-from harness.processes import answers, claim_port, run, service
+from harness.processes import claim_port, run, service
 
 REPOSITORY: dict[str, Any] = yaml.safe_load((ROOT / ".shed.yml").read_text())
 
@@ -36,7 +36,7 @@ def running_shed(folder: Path) -> Iterator[Account]:
     config.write_text(yaml.safe_dump({"tool_shed": settings}))
     arguments = ["--factory", "tool_shed.webapp.fast_factory:factory", "--host", "127.0.0.1", "--port", port]
     with service("uvicorn", *arguments, log=folder / "shed.log", TOOL_SHED_CONFIG_FILE=config) as shed:
-        shed.wait_until(lambda: answers(f"{url}/api/version"))
+        shed.wait_for_answer(f"{url}/api/version")
         yield _prepare(url, bootstrap_key)
 
 
