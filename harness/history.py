@@ -63,8 +63,9 @@ class History:
     def invoke(self, workflow: Path, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Import a workflow and run it to its end. Returns the invocation, whose ``outputs`` come by label."""
         imported = import_workflow(self.galaxy, workflow)
+        # As the run form does, let a short tool id match the long one of an installed repository.
         started = self.galaxy.workflows.invoke_workflow(
-            imported["id"], dict(inputs), history_id=self.id, inputs_by="name"
+            imported["id"], dict(inputs), history_id=self.id, inputs_by="name", require_exact_tool_versions=False
         )
         invocations = self.galaxy.invocations
         _wait(lambda: invocations.show_invocation(started["id"])["state"] not in ("new", "ready"), pause=1)

@@ -43,12 +43,14 @@ steps:
     tool_id: cpgkit_matrix
     tool_version: 0.1.0+galaxy0
     position: {left: 300, top: 100}
-    in:
-      calls: Methylation calls
-      annotation: Annotation
-      boundary: Boundary
-      flank: Bases on each side
-      bin_size: Bases in each column
+    state:
+      calls: {$link: Methylation calls}
+      annotation: {$link: Annotation}
+      boundary: {$link: Boundary}
+      flank: {$link: Bases on each side}
+      bin_size: {$link: Bases in each column}
+      context: CG
+      reading: {min_coverage: 3, modification: 5mC, merge_strands: false, format: null}
     out:
       matrix: {rename: "#{calls}: matrix"}
   COMPARE:
@@ -56,8 +58,14 @@ steps:
     tool_id: cpgkit_compare
     tool_version: 0.1.0+galaxy0
     position: {left: 600, top: 100}
-    in:
-      matrix: Boundary matrix/matrix
+    state:
+      matrix: {$link: Boundary matrix/matrix}
+      upstream_name: upstream
+      downstream_name: downstream
+      extra_outputs: null
+      figure_format: png
+      foreign: {sample: null, group: null, boundary: null, percent: false}
+      advanced: {block_size: null, min_values: 10, permutations: 10, conf_level: 0.95, seed: 1}
     out:
       conclusion: {rename: "#{matrix}, conclusion"}
       summary: {rename: "#{matrix}, summary"}

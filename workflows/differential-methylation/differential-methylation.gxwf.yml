@@ -38,9 +38,12 @@ steps:
     tool_id: cpgkit_divergence
     tool_version: 0.1.0+galaxy0
     position: {left: 300, top: 0}
-    in:
-      reference: Reference
-      sample: Controls
+    state:
+      reference: {$link: Reference}
+      sample: {$link: Controls}
+      context: CG
+      reading: {modification: 5mC, merge_strands: false, format: null}
+      advanced: {pool: sum, min_coverage: 4, min_methylated: 4, percentile: 0.9999, plain_levels: false}
     out:
       divergences: {rename: Divergences of controls}
   Divergence of treatments:
@@ -48,9 +51,12 @@ steps:
     tool_id: cpgkit_divergence
     tool_version: 0.1.0+galaxy0
     position: {left: 300, top: 250}
-    in:
-      reference: Reference
-      sample: Treatments
+    state:
+      reference: {$link: Reference}
+      sample: {$link: Treatments}
+      context: CG
+      reading: {modification: 5mC, merge_strands: false, format: null}
+      advanced: {pool: sum, min_coverage: 4, min_methylated: 4, percentile: 0.9999, plain_levels: false}
     out:
       divergences: {rename: Divergences of treatments}
   All samples:
@@ -71,8 +77,20 @@ steps:
     tool_id: cpgkit_gof
     tool_version: 0.1.0+galaxy0
     position: {left: 900, top: 0}
-    in:
-      samples: All samples/output
+    state:
+      samples: {$link: All samples/output}
+      method: least-squares
+      figure_format: png
+      source: {column: null, absolute: false}
+      advanced:
+        model: [Weibull2P, Weibull3P, Gamma2P, Gamma3P, GGamma3P, GGamma4P]
+        r_cv: false
+        alt_models: false
+        npoints: null
+        min_scale: 0.00001
+        min_mu: 0.001
+        mu_rel_err: 0.89
+        seed: 1
     out:
       models: {rename: Models}
       report: {rename: Model report}
@@ -82,13 +100,18 @@ steps:
     tool_id: cpgkit_dmp
     tool_version: 0.1.0+galaxy0
     position: {left: 1200, top: 150}
-    in:
-      models: gofReport/models
     state:
       design:
         kind: groups
         control: {$link: Divergence of controls/divergences}
         treatment: {$link: Divergence of treatments/divergences}
+        samples: null
+      models: {$link: gofReport/models}
+      annotation: null
+      tv_cut: null
+      extra_outputs: [track]
+      figure_format: png
+      advanced: {significance: 0.05, model: best, column: null}
     out:
       dmps: {rename: DMPs}
       track: {rename: DMP track}

@@ -31,6 +31,7 @@ steps:
         measure: sequences
         fasta: {$link: Sequences}
       context: [CpG]
+      advanced: {motifs: null, algorithm: "1", min_length: 200, detailed: false, shuffle: false, seed: 1, verbose: false}
     out:
       ratios: {rename: Ratios}
   KDEanalysis:
@@ -38,11 +39,22 @@ steps:
     tool_id: cpgkit_kde
     tool_version: 0.1.0+galaxy0
     position: {left: 600, top: 0}
-    in:
-      ratios: CpGoe/ratios
     state:
-      resampling: {bootstrap: "yes"}
+      ratios: {$link: CpGoe/ratios}
+      resampling: {bootstrap: "yes", bootstrap_reps: 1500, conf_level: 0.95}
+      classes: false
+      mode_counts: false
       extra_outputs: [overview]
+      figure_format: png
+      advanced:
+        column: null
+        cutoff: 0.75
+        frac_outl: 0.01
+        min_dist: 0.2
+        mode_mass: 0.01
+        band_width: 1.06
+        seed: 1
+        no_warning_few_seqs: false
     out:
       methylation: {rename: Methylation types}
       modes: {rename: Peaks}

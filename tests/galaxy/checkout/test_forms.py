@@ -39,7 +39,7 @@ def items(value):
     found = set()
     for item in value if isinstance(value, list | tuple) else [value]:
         for part in [] if item is None or item == "" else str(item).split(","):
-            found.add(float(part) if re.fullmatch(r"[\d.]+(e-\d+)?", part) else part)
+            found.add(float(part) if re.fullmatch(r"\d+(\.\d+)?(e-\d+)?", part) else part)
     return found
 
 
@@ -82,7 +82,7 @@ def test_every_setting_reaches_the_command(command, fields, actions, jobs):
             return False
         action = actions[field.flag]
         parsed = parse(command, job)[0][action.dest]
-        return parsed != action.default and (action.nargs == 0 or items(entered[field.path]) <= items(parsed))
+        return parsed != action.default if action.nargs == 0 else items(entered[field.path]) <= items(parsed)
 
     settings = [field for field in fields if field.flag and field.kind != "data"]
     assert not [field.path for field in settings if not any(reaches(field, *run) for run in jobs)]

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.history import import_workflow
 from harness.paths import WORKFLOWS
 from harness.planemo import planemo_test, problems
 from harness.processes import run
@@ -23,6 +24,14 @@ def results(account, folder):
 def test_planemo_workflow_lint(folder):
     linted = run("planemo", "workflow_lint", *(path.parent for path in WORKFLOWS.values()), folder=folder)
     assert linted.returncode == 0, linted.stdout
+
+
+@pytest.mark.parametrize("name", WORKFLOWS)
+def test_every_setting_is_stated(galaxy, name):
+    """Otherwise Galaxy greets the user with warnings about a changed tool."""
+    imported = import_workflow(galaxy, WORKFLOWS[name])
+    opened = galaxy.make_get_request(f"{galaxy.url}/workflows/{imported['id']}/download?style=editor").json()
+    assert opened["upgrade_messages"] == {}
 
 
 @pytest.mark.parametrize("name", WORKFLOWS)

@@ -24,7 +24,8 @@ def results(account, folder):
 
 
 def test_shed_lint(folder):
-    skipped = "version_bumped,BioToolsValid"  # they call public servers
+    # Two call public servers. The third wants the URL to end with the path of the checkout, wherever that is.
+    skipped = "version_bumped,BioToolsValid,shed_remote_repository_url"
     linted = run("planemo", "shed_lint", "--tools", "--ensure_metadata", "--skip", skipped, ROOT, folder=folder)
     assert linted.returncode == 0, linted.stdout
 
