@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import cpgkit
-from benchmarks.gof import LARGE, SITES_PER_ROW, USUAL, write_divergences
-from benchmarks.timing import CPGKIT, Case, Result, cached, measure
+from benchmarks.gof import SITES_PER_ROW, USUAL, write_divergences
+from benchmarks.timing import Case, Result
 from simulate.experiment import plan, write_genes
 
 SEED = 51
-COMMAND = "dmp --models models.tsv --control control.tsv --treatment treatment.tsv"
+COMMAND = "dmp --out-dir out --models models.tsv --control control.tsv --treatment treatment.tsv"
 CALL = "cpgkit.dmp(models='models.tsv', controls='control.tsv', treatments='treatment.tsv'{})"
 
 
 def prepare(folder: Path, scale: float) -> None:
+    if (folder / "models.tsv").exists():
+        return
     rows = int(USUAL * scale)
     tables = [folder / "control.tsv", folder / "treatment.tsv"]
     for treated, path in enumerate(tables):
@@ -22,13 +24,8 @@ def prepare(folder: Path, scale: float) -> None:
     cpgkit.gof(tables).save_models(folder / "models.tsv")
 
 
-def targets(folder: Path) -> Iterator[Result]:
-    def write(path: Path) -> None:
-        path.mkdir(exist_ok=True)
-        prepare(path, LARGE / USUAL)
-
-    ours = measure(f"{CPGKIT} {COMMAND} --out-dir out", cached(folder / "dmp_large", write))
-    yield Result("dmp, two tables of 10 million rows", ours)
+def targets(_: Path) -> Iterator[Result]:
+    return iter(())
 
 
 CASES = [

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -52,33 +53,34 @@ def targets(folder: Path) -> Iterator[Result]:
 
 
 def _table(folder: Path, scale: float) -> None:
-    write_divergences(folder / "sample.tsv", int(USUAL * scale), 41, treated=True)
+    cached(folder / "sites.tsv", lambda path: write_divergences(path, int(USUAL * scale), 41, treated=True))
 
 
 def _untied(folder: Path, scale: float) -> None:
-    write_untied(folder / "sample.tsv", int(USUAL * scale), 42)
+    cached(folder / "untied.tsv", lambda path: write_untied(path, int(USUAL * scale), 42))
 
 
 def _many(folder: Path, scale: float) -> None:
     for number in range(max(1, int(10 * scale))):
-        write_divergences(folder / f"sample{number}.tsv", 50_000, 43, number + 1, treated=number % 2 == 1)
+        write = partial(write_divergences, rows=50_000, seed=43, individual=number + 1, treated=number % 2 == 1)
+        cached(folder / f"individual{number}.tsv", write)
 
 
 CASES = [
-    Case("gof", "1 million rows", _table, "gof sample.tsv", "cpgkit.gof('sample.tsv')"),
-    Case("gof, no ties", "1 million values", _untied, "gof sample.tsv", "cpgkit.gof('sample.tsv')"),
+    Case("gof", "1 million rows", _table, "gof --out-dir out sites.tsv", "cpgkit.gof('sites.tsv')"),
+    Case("gof, no ties", "1 million values", _untied, "gof --out-dir out untied.tsv", "cpgkit.gof('untied.tsv')"),
     Case(
         "gof --method likelihood",
         "1 million rows",
         _table,
-        "gof sample.tsv --method likelihood",
-        "cpgkit.gof('sample.tsv', cpgkit.GofOptions(method='likelihood'))",
+        "gof --out-dir out sites.tsv --method likelihood",
+        "cpgkit.gof('sites.tsv', cpgkit.GofOptions(method='likelihood'))",
     ),
     Case(
         "gof, many samples",
         "10 samples of 50,000 rows",
         _many,
-        "gof sample*.tsv",
-        "import glob; cpgkit.gof(sorted(glob.glob('sample*.tsv')))",
+        "gof --out-dir out individual*.tsv",
+        "import glob; cpgkit.gof(sorted(glob.glob('individual*.tsv')))",
     ),
 ]

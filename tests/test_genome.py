@@ -41,7 +41,7 @@ def small_genome(request, tmp_path, monkeypatch):
         monkeypatch.delattr(genome, "scan_genome")
     if request.param == "tiny chunks":
         monkeypatch.setattr(fasta, "_MOST_TITLE_LINES", 1)
-        monkeypatch.setattr(genome, "read_chunks", lambda source, _: fasta.read_chunks(source, 97))
+        monkeypatch.setattr(genome, "read_chunks", lambda source: fasta.read_chunks(source, 97))
     return path
 
 
@@ -79,7 +79,7 @@ def test_repeats_and_windows_for_any_chunk_size(seed, tmp_path, monkeypatch):
     path = write_text(tmp_path / "g", fasta_text(sequences.items(), chance.choice([5, 60, 9999])))
     size = chance.choice([11, 300, 99_999])
     monkeypatch.setattr(fasta, "_MOST_TITLE_LINES", 1)
-    monkeypatch.setattr(genome, "read_chunks", lambda source, _: fasta.read_chunks(source, size))
+    monkeypatch.setattr(genome, "read_chunks", lambda source: fasta.read_chunks(source, size))
 
     repeats = {
         f"{chrom}:{run.start() + 1}-{run.end()}": slow_ratio(run[0])

@@ -159,6 +159,11 @@ def test_a_mistyped_file_is_not_taken_for_a_name(run, test_data, tmp_path):
     assert "typo.tsv: cannot be read" in run("kde", "typo.tsv", test_data / "mosaic.tsv", "--out-dir", tmp_path).err
 
 
+@pytest.mark.parametrize("words", [["--name=-x"], ["--", "-x"]])
+def test_a_name_that_looks_like_a_flag(run, test_data, tmp_path, words):
+    assert run("kde", "--out-dir", tmp_path, *words, test_data / "mosaic.tsv").out.startswith("-x: mosaic")
+
+
 def test_two_samples_with_one_name(run, test_data, tmp_path):
     copy = shutil.copy(test_data / "mosaic.tsv", tmp_path)
     assert "2 samples are named 'mosaic'" in run("kde", copy, test_data / "mosaic.tsv", status=2).err

@@ -1,5 +1,8 @@
 """A place in a genome as one integer, which sorts by sequence and then by position."""
 
+from collections import defaultdict
+from itertools import count
+
 import numpy as np
 import polars as pl
 
@@ -16,22 +19,22 @@ class SequenceIndex:
     """Numbers sequence names in the order in which they are first met."""
 
     def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
 
     @property
     def names(self) -> list[str]:
         return list(self._numbers)
 
     def numbers(self, names: pl.Series) -> Ints:
-        runs = names.rle().struct.unnest()
-        lengths, values = runs.to_series(0), runs.to_series(1)
-        distinct = values.unique(maintain_order=True)
-        known = [self._numbers.setdefault(name, len(self._numbers)) for name in distinct.to_list()]
+        # A sorted file has few runs of one name, and Python looks at those alone.
+        lengths, values = names.rle().struct.unnest().iter_columns()
+        numbers = np.fromiter(map(self._numbers.__getitem__, values.to_list()), np.int64, len(values))
         if len(self._numbers) > MAX_SEQUENCES:
             raise DataError(f"there are more than {MAX_SEQUENCES:,} sequences, the limit. Leave out the shortest.")
-        if not known:
-            return np.empty(0, np.int64)
-        return np.repeat(values.replace_strict(distinct, known, return_dtype=pl.Int64).to_numpy(), lengths.to_numpy())
+        return np.repeat(numbers, lengths.to_numpy())
 
     def keys(self, names: pl.Series, positions: Ints) -> Ints:
         return (self.numbers(names) << POSITION_BITS) + positions

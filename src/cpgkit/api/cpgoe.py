@@ -65,7 +65,7 @@ def ratio_blocks(
 
     tally: Counter[str] = Counter()
     hashes = []
-    for batch in _whole_sequences(ordered_map(count, _chunks(fasta, options, annotation), threads)):
+    for batch in _whole_sequences(ordered_map(count, _chunks(fasta, options, annotation, threads), threads)):
         names, counts = _long_enough(batch, options.min_length, tally)
         if tally["kept"] - len(names) < _NAMES_CHECKED:
             hashes.append(names.hash().to_numpy())
@@ -86,7 +86,7 @@ def ratio_blocks(
         log.warning("%s: %d sequence(s) repeat an earlier name. Each has its own row.", source, repeated)
 
 
-def _chunks(fasta: Source, options: CpgoeOptions, annotation: Source | None) -> Iterator[Chunk]:
+def _chunks(fasta: Source, options: CpgoeOptions, annotation: Source | None, threads: int | None) -> Iterator[Chunk]:
     source = describe(fasta)
     if annotation is not None:
         from cpgkit.io.annotation import read_annotation
@@ -97,13 +97,13 @@ def _chunks(fasta: Source, options: CpgoeOptions, annotation: Source | None) -> 
         features = select_features(
             read_annotation(annotation), options.feature, options.all_isoforms, options.promoter_length
         )
-        text = extraction.feature_text(open_genome(fasta), features, source, describe(annotation))
+        text = extraction.feature_text(open_genome(fasta, threads), features, source, describe(annotation))
     elif options.feature:
         raise UsageError("--feature needs --annotation.")
     elif options.repeats:
-        text = extraction.repeat_text(scan_genome(fasta), source)
+        text = extraction.repeat_text(scan_genome(fasta, threads), source)
     elif options.window:
-        text = extraction.window_text(scan_genome(fasta), options.window, options.step or options.window)
+        text = extraction.window_text(scan_genome(fasta, threads), options.window, options.step or options.window)
     else:
         return read_chunks(fasta)
     return cut_chunks(extraction.in_batches(text), source)

@@ -57,6 +57,7 @@ def launch(command: str | None = None) -> NoReturn:
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ[variable] = "1"
     gc.set_threshold(200_000)  # at the usual pace, collecting takes a tenth of a small job, to free next to nothing
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # any name, in any locale
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled job tidies up as Ctrl-C does
     status = main([command, *sys.argv[1:]] if command else sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
@@ -83,7 +84,8 @@ def _run(argv: Sequence[str]) -> None:
     parser = Parser(prog=f"cpgkit {name}", description=command.__doc__)
     command.configure(parser)
     parser.add_standard_options()
-    arguments = parser.parse_intermixed_args(argv[1:])
+    # Options may stand between files, except that argparse then forgets a "--" before names such as "-x".
+    arguments = (parser.parse_args if "--" in argv else parser.parse_intermixed_args)(argv[1:])
     os.environ["POLARS_MAX_THREADS"] = str(arguments.threads)
     command.run(arguments)
 

@@ -32,14 +32,13 @@ def feature_text(
     genome: Iterable[Stretch], pieces: pl.DataFrame, genome_name: str, annotation_name: str
 ) -> Iterator[bytes]:
     """Each feature, spliced and read 5' to 3', as soon as the genome has passed its last piece."""
-    pieces = pieces.with_columns(pl.col("name").str.replace_all(r"\s", "_"), count=pl.len().over("feature")).sort(
-        "chrom", "start", "end", "feature"
-    )
+    named = pieces.unique("feature").select("feature", pl.col("name").str.replace_all(r"\s", "_"), "strand")
+    labels = {feature: (name.encode(), strand) for feature, name, strand in named.iter_rows()}
+    pieces = pieces.with_columns(count=pl.len().over("feature")).sort("chrom", "start", "end", "feature")
     runs = pieces["chrom"].rle().struct.unnest()
     bounds = [0, *runs.to_series(0).cum_sum().to_list()]
     rows_of = {chrom: range(bounds[place], bounds[place + 1]) for place, chrom in enumerate(runs.to_series(1))}
     starts, ends, features, counts = (pieces[name].to_list() for name in ("start", "end", "feature", "count"))
-    labels = dict(zip(features, zip(pieces["name"].to_list(), pieces["strand"].to_list(), strict=True), strict=True))
     found: dict[int, list[list[bytes]]] = defaultdict(list)
     finished: dict[int, int] = defaultdict(int)
     lengths: dict[str, int] = {}
@@ -47,7 +46,7 @@ def feature_text(
     def record(feature: int) -> bytes:
         name, strand = labels[feature]
         bases = b"".join([fragment for piece in found.pop(feature) for fragment in piece])
-        return b">%b\n%b\n" % (name.encode(), bases.translate(_COMPLEMENT)[::-1] if strand == "-" else bases)
+        return b">%b\n%b\n" % (name, bases.translate(_COMPLEMENT)[::-1] if strand == "-" else bases)
 
     for chrom, stretches in groupby(genome, lambda stretch: stretch.name):
         rows = rows_of.get(chrom, range(0))
@@ -71,7 +70,7 @@ def feature_text(
                     yield record(feature)
         # Promoters that the sequence's end cuts short. Anything else here is refused below.
         yield from map(record, dict.fromkeys(features[row] for row, _ in unfinished))
-        yield from (b">%b\n" % labels[features[row]][0].encode() for row in range(waiting, rows.stop))
+        yield from (b">%b\n" % labels[features[row]][0] for row in range(waiting, rows.stop))
     _require_fit(pieces, lengths, genome_name, annotation_name)
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpgkit.errors import DataError
-from cpgkit.io.fasta import CHUNK_BYTES, read_chunks, split_records
+from cpgkit.io.fasta import Chunk, Records, read_chunks, split_records
 from cpgkit.io.text import Source, describe
+from cpgkit.parallel import ordered_map
 
 
 class Stretch(NamedTuple):
@@ -23,29 +24,33 @@ class Stretch(NamedTuple):
     bases: Callable[[int, int], bytes]  # between two coordinates of the sequence, cut to the stretch
 
 
-def scan_genome(source: Source, chunk_bytes: int = CHUNK_BYTES) -> Iterator[Stretch]:
+def scan_genome(source: Source, threads: int | None) -> Iterator[Stretch]:
+    def unwrap(chunk: Chunk) -> tuple[Chunk, Records, list[bytes]]:
+        records = split_records(chunk, describe(source))
+        spans = zip(records.starts.tolist(), records.ends.tolist(), strict=True)
+        pieces = (chunk.text[first:last].replace(b"\n", b"") for first, last in spans)
+        return (
+            chunk,
+            records,
+            [bases.translate(None, b" \t") if b" " in bases or b"\t" in bases else bases for bases in pieces],
+        )
+
     seen: set[str] = set()
     name, end = "", 0
-    for chunk in read_chunks(source, chunk_bytes):
-        records = split_records(chunk, describe(source))
-        for opened, first, last in zip(
-            [None, *records.names], records.starts.tolist(), records.ends.tolist(), strict=True
-        ):
-            if opened is not None:
-                if opened in seen:
-                    cause = f"a second sequence is named {opened!r}, so coordinates on it are ambiguous. Rename it."
-                    raise DataError(cause, describe(source), chunk.line_of(first - 1))
-                seen.add(opened)
-                name, end = opened, 0
-            bases = chunk.text[first:last].replace(b"\n", b"")
-            if b" " in bases or b"\t" in bases:
-                bases = bases.translate(None, b" \t")
+    for chunk, records, pieces in ordered_map(unwrap, read_chunks(source), threads):
+        for span, bases in enumerate(pieces):
+            if span:
+                name, end = records.names[span - 1], 0
+                if name in seen:
+                    cause = f"a second sequence is named {name!r}, so coordinates on it are ambiguous. Rename it."
+                    raise DataError(cause, describe(source), chunk.line_of(records.starts[span] - 1))
+                seen.add(name)
             if bases:
                 yield Stretch(name, end, end + len(bases), partial(_slice, bases, end))
                 end += len(bases)
 
 
-def open_genome(source: Source) -> Iterator[Stretch]:
+def open_genome(source: Source, threads: int | None) -> Iterator[Stretch]:
     """For fetching features: through the index if there is one, and it is not older than the genome."""
     genome, index = Path(source), Path(f"{source}.fai")
     compressed = genome.suffix in (".gz", ".bgz")
@@ -53,12 +58,12 @@ def open_genome(source: Source) -> Iterator[Stretch]:
     return (
         _fetch_indexed(genome)
         if usable and (not compressed or Path(f"{source}.gzi").is_file())
-        else scan_genome(source)
+        else scan_genome(source, threads)
     )
 
 
 def _slice(bases: bytes, offset: int, start: int, end: int) -> bytes:
-    return bases[max(start - offset, 0) : end - offset]
+    return bases[start - offset if start > offset else 0 : end - offset]
 
 
 def _fetch_indexed(path: Path) -> Iterator[Stretch]:

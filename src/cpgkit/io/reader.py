@@ -138,8 +138,6 @@ class TableReader:
             above = self.layout.first_line - block.first_line
             if above >= block.lines:
                 continue
-            if block.unterminated:
-                log.warning("%s: the last line has no line end. Check that the file was not cut off.", self.name)
             if above > 0:
                 block = Block(block.data.split(b"\n", above)[-1], self.layout.first_line, block.lines - above)
             yield block

@@ -1,6 +1,7 @@
 """Input as bytes: plain or compressed, from a file or standard input, with any line ends."""
 
 import codecs
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
@@ -9,6 +10,8 @@ import numpy as np
 from xopen import xopen
 
 from cpgkit.errors import DataError, UsageError
+
+log = logging.getLogger(__name__)
 
 Source: TypeAlias = str | os.PathLike[str]
 
@@ -22,7 +25,6 @@ class Block(NamedTuple):
     data: bytes
     first_line: int
     lines: int
-    unterminated: bool = False  # the file stopped without ending its last line
 
 
 def source_list(sources: Source | Iterable[Source]) -> list[Source]:
@@ -52,6 +54,9 @@ def decode(data: bytes, source: Source, first_line: int) -> str:
 
 def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
     """The file's bytes, decompressed."""
+    # Once glibc has freed a block this large, it reuses memory for smaller ones. Otherwise it would map and fault in
+    # fresh pages for every block and every temporary array, which takes as long as parsing them.
+    bytes(30 << 20)
     try:
         with xopen(source, "rb", threads=0) as stream:
             while chunk := stream.read(size):
@@ -110,4 +115,5 @@ def line_blocks(source: Source, size: int = BLOCK_BYTES) -> Iterator[Block]:
         yield Block(data, line, lines)
         line += lines
     if rest:
-        yield Block(rest + b"\n", line, 1, unterminated=True)
+        log.warning("%s: the last line has no line end. Check that the file was not cut off.", describe(source))
+        yield Block(rest + b"\n", line, 1)

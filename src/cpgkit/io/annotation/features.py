@@ -5,6 +5,7 @@ import logging
 import polars as pl
 
 from cpgkit.errors import DataError
+from cpgkit.io.annotation.bed import BedAnnotation
 from cpgkit.io.annotation.model import PLACE, Annotation
 
 log = logging.getLogger(__name__)
@@ -19,15 +20,17 @@ def select_features(annotation: Annotation, kind: str | None, all_isoforms: bool
     ``anchor`` is how long the sequence must be. It is the piece's end, except that a promoter may be cut short.
     """
     kind = (kind or ("cds" if annotation.cds.height else "transcript")).lower()
+    if kind == "region" and isinstance(annotation, BedAnnotation):  # in a GFF, it is a type like any other
+        kind = "transcript"
     if kind == "gene":
         pieces = annotation.genes.rename({"gene": "name"}).with_row_index("feature")
-    elif kind in ("cds", "transcript", "region", "intron", "promoter"):
+    elif kind in ("cds", "transcript", "intron", "promoter"):
         pieces = _of_transcripts(annotation, kind, all_isoforms, promoter_length)
     else:
         pieces = _of_type(annotation, kind, all_isoforms)
     if not pieces.height:
         raise DataError(f"the annotation describes no {kind}. Ask for another feature or type.", annotation.source)
-    log.info("%s: %d features of the kind %r.", annotation.source, pieces["feature"].n_unique(), kind)
+    log.info("%s: %d features (%s).", annotation.source, pieces["feature"].n_unique(), kind)
     return pieces.select("feature", "name", *PLACE, anchor="anchor" if kind == "promoter" else "end")
 
 

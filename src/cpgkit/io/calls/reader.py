@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 import polars as pl
@@ -35,7 +35,7 @@ class CallsFile:
         block_bytes: int = BLOCK_BYTES,
     ) -> None:
         self.name = describe(source)
-        self.sequences: dict[str, None] = {}
+        self._mentioned = np.zeros(0, bool)  # by sequence number
         self.level_scale = 1
         self.repeated_rows = 0
         self._options, self._index = options, index
@@ -54,6 +54,11 @@ class CallsFile:
         log.info("%s: read as %s.", self.name, FORMATS[name])
 
     @property
+    def sequences(self) -> list[str]:
+        """Those that any row mentions, whatever its context or its reads."""
+        return list(compress(self._index.names, self._mentioned))
+
+    @property
     def has_counts(self) -> bool:
         return self._format.total is not None
 
@@ -66,7 +71,10 @@ class CallsFile:
         tally: Counter[str] = Counter()
         for frame in self._frames:
             rows = self._checked(frame)
-            self.sequences |= dict.fromkeys(rows["chrom"].rle().struct.unnest().to_series(1).to_list())
+            keys = self._index.keys(rows["chrom"], rows["site"].to_numpy())
+            self._mentioned = np.pad(self._mentioned, (0, len(self._index) - len(self._mentioned)))
+            self._mentioned[sequence_of(keys)] = True
+            rows = rows.drop("chrom").with_columns(key=keys)
             for reason, wanted in self._filters(rows).items():
                 before, rows = rows.height, rows.filter(wanted)
                 tally[reason] += before - rows.height
@@ -146,13 +154,12 @@ class CallsFile:
         return filters | {"without reads": pl.col("n") > 0}
 
     def _sites(self, rows: pl.DataFrame) -> Sites:
-        keys = self._index.keys(rows["chrom"], rows["site"].to_numpy())
-        strands = rows["sign"].to_numpy()
+        keys, strands = rows["key"].to_numpy(), rows["sign"].to_numpy()
         if self._options.merge_strands and not self._format.merged:
             if not strands.all():
                 cause = "this file gives no strands, so they cannot be merged. Use a format that does, or do not merge."
                 raise DataError(cause, self.name)
-            keys -= np.minimum((strands < 0) * (len(self._options.context) - 1), position_of(keys))
+            keys = keys - np.minimum((strands < 0) * (len(self._options.context) - 1), position_of(keys))
         methylated = rows["c"].to_numpy().astype(np.int32 if self.has_counts else np.float32)
         if not self.has_counts and methylated.max(initial=0) > 1:
             self.level_scale = 100
