@@ -1,10 +1,12 @@
 """What a user does in a Galaxy history: add data, run tools and workflows, and read the results."""
 
+import json
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import requests
 from bioblend.galaxy import GalaxyInstance
 
 from harness.account import Account
@@ -26,10 +28,18 @@ class History:
         self.id = self.galaxy.histories.create_history(name)["id"]
 
     def upload(self, path: Path) -> Item:
-        """Send a file as a browser does, and let Galaxy find its datatype."""
-        [dataset] = self.galaxy.tools.upload_file(str(path), self.id)["outputs"]
+        """Send a file's content, and let Galaxy find its datatype."""
+        targets = [{"destination": {"type": "hdas"}, "elements": [{"src": "files", "name": path.name, "ext": "auto"}]}]
+        response = requests.post(
+            f"{self.galaxy.url}/tools/fetch",
+            data={"history_id": self.id, "targets": json.dumps(targets)},
+            files={"files_0|file_data": (path.name, path.read_bytes())},
+            headers={"x-api-key": str(self.galaxy.key)},
+            timeout=RUN_LIMIT,
+        )
+        response.raise_for_status()
         self._wait_for_uploads()
-        return {"src": "hda", "id": dataset["id"]}
+        return {"src": "hda", "id": response.json()["outputs"][0]["id"]}
 
     def link(self, path: Path, datatype: str) -> Item:
         """Add a file of the server's machine without copying it."""

@@ -24,7 +24,7 @@ def installed_tool_test(galaxy: Account, tool_id: str, folder: Path) -> list[dic
     """The same for a tool from a Tool Shed, whose tests and their data come from the server."""
     report = folder / f"{tool_id.split('/')[-2]}.json"
     server = ["--galaxy-url", galaxy.url, "--key", galaxy.key, "--admin-key", galaxy.key]
-    options = ["--tool-id", tool_id, "--history-per-test-case", "--output-json", report]
+    options = ["--tool-id", tool_id, "--with-reference-data", "--history-per-test-case", "--output-json", report]
     return _results(report, "galaxy-tool-test", *server, *options)
 
 

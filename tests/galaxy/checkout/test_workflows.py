@@ -44,7 +44,8 @@ def test_planemo_test(results, name):
 def test_report_shows_every_figure(galaxy, results, name):
     invocation = results[name][0]["data"]["invocation_details"]["details"]["invocation_id"]
     report = galaxy.invocations.get_invocation_report(invocation)["markdown"]
-    shown = set(re.findall(r"history_dataset_as_image\(history_dataset_id=(\w+)", report))
-    outputs = [output["id"] for output in galaxy.invocations.show_invocation(invocation)["outputs"].values()]
-    assert shown == {dataset for dataset in outputs if galaxy.datasets.show_dataset(dataset)["extension"] == "png"}
+    shown = set(re.findall(r'history_dataset_as_image\(invocation_id=\w+, output="([^"]+)"', report))
+    outputs = galaxy.invocations.show_invocation(invocation)["outputs"]
+    datatypes = {label: galaxy.datasets.show_dataset(output["id"])["extension"] for label, output in outputs.items()}
+    assert shown == {label for label, datatype in datatypes.items() if datatype == "png"}
     assert shown

@@ -41,7 +41,8 @@ def test_installed_tool(results, folder, command):
     tests = results[f"cpgkit_{command}"]
     assert tests
     assert not (found := problems(tests)), "\n\n".join(found)
-    for job in (test["data"]["job"] for test in tests):
-        assert f"python '{folder}/" in job["command_line"]
-        resolvers = {dependency["dependency_type"] for dependency in job["dependencies"]}
-        assert resolvers == {"conda" if os.environ.get("CPGKIT_CONDA") else "galaxy_package"}
+    jobs = [test["data"]["job"] for test in tests]
+    assert all(f"python '{folder}/" in job["command_line"] for job in jobs)
+    # Galaxy records no dependencies for a tool's first job.
+    resolvers = {dependency["dependency_type"] for job in jobs for dependency in job["dependencies"]}
+    assert resolvers == {"conda" if os.environ.get("CPGKIT_CONDA") else "galaxy_package"}
