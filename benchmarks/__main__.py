@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.timing import CPGKIT, Case, Result, measure
 
-TOOLS = ("cpgoe", "kde", "mixtures", "matrix", "compare", "divergence", "gof", "dmp")
+TOOLS = ("startup", "cpgoe", "kde", "mixtures", "matrix", "compare", "divergence", "gof", "dmp")
 SCALES = {"tiny": 0.01, "usual": 1, "ten times": 10}
 
 

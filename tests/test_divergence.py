@@ -33,7 +33,7 @@ def slow_prior(c, n):
 
 def slow_divergence(references, sample, options):
     reference = pd.concat(references).groupby(["chrom", "pos"]).agg(options.pool).round()
-    table = reference.join(sample, how="inner", lsuffix="1", rsuffix="2")
+    table = reference.add_suffix("1").join(sample.add_suffix("2"), how="inner")
     n1, n2 = table.c1 + table.t1, table.c2 + table.t2
     table = table.assign(n1=n1, n2=n2)[
         (n1 >= 4)

@@ -164,6 +164,13 @@ def test_a_name_that_looks_like_a_flag(run, test_data, tmp_path, words):
     assert run("kde", "--out-dir", tmp_path, *words, test_data / "mosaic.tsv").out.startswith("-x: mosaic")
 
 
+def test_a_progress_bar_on_a_terminal_only(run, test_data, tmp_path, monkeypatch):
+    arguments = ["kde", test_data / "mosaic.tsv", test_data / "methylated.tsv", "--out-dir", tmp_path]
+    assert "0/2" not in run(*arguments).err
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    assert run(*arguments).err.count("0/2") == 3  # the analysis, and the pages of two figures
+
+
 def test_two_samples_with_one_name(run, test_data, tmp_path):
     copy = shutil.copy(test_data / "mosaic.tsv", tmp_path)
     assert "2 samples are named 'mosaic'" in run("kde", copy, test_data / "mosaic.tsv", status=2).err

@@ -106,7 +106,7 @@ def test_any_block_size_and_line_end_give_what_pandas_reads(read, seed, monkeypa
     shape = random.integers(1, 300), random.integers(2, 30)
     levels, stream = np.where(random.random(shape) < random.random(), random.random(shape) ** 9, np.nan), io.BytesIO()
     write_matrix(from_dense(levels), stream)
-    expected = pd.read_csv(io.BytesIO(stream.getvalue()), sep="\t", index_col=0, float_precision="round_trip")
+    expected = pd.read_csv(io.BytesIO(stream.getvalue()), sep="\t", index_col=0, dtype=str).map(float)
     np.testing.assert_allclose(expected, levels, rtol=1e-6)
     text = stream.getvalue().replace(b"\n", [b"\n", b"\r\n", b"\r"][seed % 3])
     matrix = read(text.replace(b"NA", [b"NA", b"nan", b"", b"N/A"][seed % 4]), int(random.integers(50, 5000)))

@@ -99,7 +99,7 @@ def test_the_manual_is_valid_and_its_links_lead_somewhere(page):
 def test_the_manual_names_every_option(run, capfd, command):
     with pytest.raises(SystemExit):
         run(command, "--help")
-    manual = (ROOT / f"docs/tools/{command}.rst").read_text() + (ROOT / "docs/formats.rst").read_text()
+    manual = "".join((ROOT / f"docs/{page}.rst").read_text() for page in (f"tools/{command}", "formats", "running"))
     options = [
         re.findall(r"(?<!\S)--?[\w-]+", line) for line in re.findall(r"^  (-.*?)(?:  |$)", capfd.readouterr().out, re.M)
     ]

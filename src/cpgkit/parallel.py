@@ -7,13 +7,20 @@ and cannot outlive the command.
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # More threads than this add memory but little speed.
 MOST_DEFAULT_THREADS = 4
+
+#: Wraps the items of a long loop, and is told their number.
+Progress: TypeAlias = Callable[[Iterable[Any], int], Iterable[Any]]
+
+
+def silently(items: Iterable[Any], _: int) -> Iterable[Any]:
+    return items
 
 
 def default_threads() -> int:

@@ -8,7 +8,6 @@ from typing import IO, TYPE_CHECKING, TypeAlias
 import polars as pl
 
 from cpgkit.api.figures import Drawable
-from cpgkit.api.samples import Progress, silently
 from cpgkit.errors import DataError, UsageError, blaming, examples
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.divergences import read_sites
@@ -17,6 +16,7 @@ from cpgkit.io.names import sample_names
 from cpgkit.io.sequence_names import require_shared
 from cpgkit.io.text import Source, describe, source_list
 from cpgkit.io.writer import to_pandas
+from cpgkit.parallel import Progress, silently
 from cpgkit.roc import Roc, roc_curve
 from cpgkit.signal.groups import (
     CONTROL,

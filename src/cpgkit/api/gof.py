@@ -9,14 +9,14 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from cpgkit.api.figures import Drawable
-from cpgkit.api.samples import Progress, Samples, Values, as_numbers, by_name, report_failures, silently
+from cpgkit.api.samples import Samples, Values, as_numbers, by_name, report_failures
 from cpgkit.arrays import Columns, Floats
 from cpgkit.errors import DataError, blaming
 from cpgkit.io.divergences import read_values
 from cpgkit.io.models import MODEL_COLUMNS, model_rows, write_fits
 from cpgkit.io.outputs import Destination, Outputs
 from cpgkit.io.writer import from_rows, to_pandas
-from cpgkit.parallel import default_threads, ordered_map
+from cpgkit.parallel import Progress, default_threads, ordered_map, silently
 from cpgkit.signal.options import SIGNIFICANCE, GofOptions
 from cpgkit.signal.outline import Outline, outline_of
 from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection, positive_values, select_model

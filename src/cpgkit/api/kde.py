@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Literal, get_args
 
 from cpgkit.api.figures import Drawable
-from cpgkit.api.samples import Progress, Samples, Values, as_numbers, by_name, report_failures, silently
+from cpgkit.api.samples import Samples, Values, as_numbers, by_name, report_failures
 from cpgkit.arrays import Columns
 from cpgkit.errors import DataError, require_choice
 from cpgkit.io.names import distinct_names
@@ -17,7 +17,7 @@ from cpgkit.oe.call import MIN_RELIABLE_VALUES
 from cpgkit.oe.kde import Analysis, Failure, Sample, analyse
 from cpgkit.oe.options import KdeOptions
 from cpgkit.oe.tables import TABLES, sequence_classes
-from cpgkit.parallel import ordered_map
+from cpgkit.parallel import Progress, ordered_map, silently
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,9 +56,9 @@ class KdeResult(Drawable):
             return map(sequence_classes, self.analyses)
         return [TABLES[name].build(self.samples, self.options)]
 
-    def figure(self, name: FigureName) -> "KdeFigure":
+    def figure(self, name: FigureName, progress: Progress = silently) -> "KdeFigure":
         require_choice("the figure", name, get_args(FigureName))
-        return KdeFigure(self, name)
+        return KdeFigure(self, name, progress)
 
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         self.figure("density").draw(stream, figure_format)
@@ -68,14 +68,19 @@ class KdeResult(Drawable):
 class KdeFigure(Drawable):
     result: KdeResult
     name: FigureName
+    progress: Progress
 
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots import cleaning, density, overview, style
 
-        analyses = self.result.analyses
-        save = {"density": density.save, "cleaning": cleaning.save, "overview": overview.save}[self.name]
+        analyses, options = self.result.analyses, self.result.options
         with style.figure_style([analysis.name + analysis.sample.axis for analysis in analyses]):
-            save(analyses, self.result.options, stream, figure_format)
+            if self.name == "density":
+                density.save(analyses, options, stream, figure_format, self.progress)
+            elif self.name == "cleaning":
+                cleaning.save(analyses, stream, figure_format, self.progress)
+            else:
+                overview.save(analyses, options, stream, figure_format)
 
 
 def kde(

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,12 +18,6 @@ log = logging.getLogger(__name__)
 Values: TypeAlias = Source | ArrayLike
 #: A table's path or an array; a list of those; or a mapping from names to them.
 Samples: TypeAlias = Values | Sequence[Values] | Mapping[str, Values]
-#: Wraps the samples' results, and is told their number.
-Progress: TypeAlias = Callable[[Iterable[Any], int], Iterable[Any]]
-
-
-def silently(results: Iterable[Any], _: int) -> Iterable[Any]:
-    return results
 
 
 def by_name(samples: Any, names: Sequence[str] | None) -> dict[str, Values]:

@@ -75,7 +75,8 @@ def run(arguments: argparse.Namespace) -> None:
             outputs.withdraw(paths.pop("overview"))
         for figure in FIGURES:
             if path := paths.pop(figure, None):
-                result.figure(figure).draw(outputs[path], figure_format_of(path, arguments.figure_format))
+                figure_format = figure_format_of(path, arguments.figure_format)
+                result.figure(figure, progress).draw(outputs[path], figure_format)
         for table, path in paths.items():
             write_blocks(result.table_blocks(table), outputs[path])
     for analysis in result.analyses:

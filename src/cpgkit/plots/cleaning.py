@@ -7,14 +7,14 @@ from matplotlib.figure import FigureBase
 
 from cpgkit.oe.cleaning import quantiles
 from cpgkit.oe.kde import Analysis
-from cpgkit.oe.options import KdeOptions
+from cpgkit.parallel import Progress
 from cpgkit.plots.histogram import draw_histogram
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREY, RED, reusable_axes, save_panels
 
 
-def save(results: Sequence[Analysis], _: KdeOptions, stream: IO[bytes], figure_format: str) -> None:
-    save_panels(results, _draw, 2.6, stream, figure_format, reuse=True)
+def save(results: Sequence[Analysis], stream: IO[bytes], figure_format: str, progress: Progress) -> None:
+    save_panels(results, _draw, 2.6, stream, figure_format, reuse=True, progress=progress)
 
 
 def _draw(figure: FigureBase, result: Analysis) -> None:

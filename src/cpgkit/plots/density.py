@@ -14,6 +14,7 @@ from matplotlib.patches import Patch, Rectangle
 from cpgkit.oe.call import MINOR_MASS
 from cpgkit.oe.kde import Analysis
 from cpgkit.oe.options import KdeOptions
+from cpgkit.parallel import Progress
 from cpgkit.plots.histogram import draw_histogram
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREEN, GREY, ORANGE, RED, reusable_axes, save_panels
@@ -22,8 +23,10 @@ _MOST_LABELLED_PEAKS = 6
 _THINNING = 4  # of the grid, which is finer than a page can show
 
 
-def save(results: Sequence[Analysis], options: KdeOptions, stream: IO[bytes], figure_format: str) -> None:
-    save_panels(results, partial(_draw, options=options), 3.4, stream, figure_format, reuse=True)
+def save(
+    results: Sequence[Analysis], options: KdeOptions, stream: IO[bytes], figure_format: str, progress: Progress
+) -> None:
+    save_panels(results, partial(_draw, options=options), 3.4, stream, figure_format, reuse=True, progress=progress)
 
 
 def _draw(figure: FigureBase, result: Analysis, options: KdeOptions) -> None:

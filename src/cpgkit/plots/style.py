@@ -10,6 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
+from cpgkit.parallel import Progress, silently
 from cpgkit.plots.lettering import font_families
 
 log = logging.getLogger(__name__)
@@ -78,6 +79,7 @@ def save_panels(
     figure_format: str,
     *,
     reuse: bool = False,
+    progress: Progress = silently,
 ) -> None:
     """A panel for each sample: the pages of a PDF, or a stack in a PNG. ``reuse`` goes with ``reusable_axes``."""
     if figure_format == "pdf":
@@ -85,7 +87,7 @@ def save_panels(
 
         with _buffer_for(stream) as buffer, PdfPages(buffer, metadata={"CreationDate": None}) as pages:
             figure = Figure((PAGE_WIDTH, height))
-            for item in items:
+            for item in progress(items, len(items)):
                 figure = figure if reuse else Figure((PAGE_WIDTH, height))
                 draw(figure, item)
                 pages.savefig(figure)
