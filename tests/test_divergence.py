@@ -80,7 +80,7 @@ def test_the_prior_of_very_deep_coverage():
     random = np.random.default_rng(1)
     total = pd.Series(random.integers(500, 5000, 30_000))
     methylated = pd.Series(random.binomial(total, random.beta(0.8, 2, len(total))))
-    tally = levels.Tally()
+    tally = levels.Frequencies()
     tally.add(*np.unique(levels.pack_counts(methylated.to_numpy(), total.to_numpy()), return_counts=True))
     assert levels.fit_prior(tally) == pytest.approx(slow_prior(methylated, total), rel=1e-3)
 

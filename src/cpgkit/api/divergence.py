@@ -24,7 +24,7 @@ from cpgkit.io.text import Source, source_list
 from cpgkit.io.writer import to_pandas
 from cpgkit.parallel import ordered_map
 from cpgkit.signal.divergences import Prior, divergences, paired, pool
-from cpgkit.signal.levels import Tally, fit_prior, pack_counts
+from cpgkit.signal.levels import Frequencies, fit_prior, pack_counts
 from cpgkit.signal.options import DivergenceOptions
 from cpgkit.sites import Sites
 
@@ -104,7 +104,7 @@ class _Pairs:
         for file in files[:-1]:
             require_shared(file.sequences, file.name, files[-1].sequences, files[-1].name)
 
-        coverages = Tally(), Tally()
+        coverages = Frequencies(), Frequencies()
         for bounds in key_ranges(runs):
             *references, sample = (file.distinct(run.between(*bounds)) for file, run in zip(files, runs, strict=True))
             reference = pool(references, self._options.pool, has_counts=self.counted[0])
@@ -138,7 +138,7 @@ class _Pairs:
             packed = (pack_counts(side.methylated, side.total) for side in sides if bayesian)
             return len(sides[0].keys), [np.unique(values, return_counts=True) for values in packed]
 
-        tallies, kept = (Tally(), Tally()), 0
+        tallies, kept = (Frequencies(), Frequencies()), 0
         for count, found in ordered_map(levels, self.stored, self._threads):
             kept += count
             for tally, (values, counts) in zip(tallies, found, strict=False):

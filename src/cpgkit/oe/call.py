@@ -12,7 +12,7 @@ MARGIN = 0.075
 MIN_RELIABLE_VALUES = 500
 MINOR_MASS = 0.1
 
-CALLS = MOSAIC, METHYLATED, UNMETHYLATED, INCONCLUSIVE = "mosaic", "methylated", "unmethylated", "inconclusive"
+MOSAIC, METHYLATED, UNMETHYLATED, INCONCLUSIVE = "mosaic", "methylated", "unmethylated", "inconclusive"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from cpgkit.errors import DataError
 _MOST_POINTS = 10_000
 
 
-class Tally:
+class Frequencies:
     """How often each whole number has been seen. Coverages repeat so much that this stays small."""
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ def pack_counts(methylated: Ints, total: Ints) -> Ints:
     return total.astype(np.int64) << 32 | methylated
 
 
-def fit_prior(packed: Tally) -> tuple[float, float]:
+def fit_prior(packed: Frequencies) -> tuple[float, float]:
     """The Beta(a, b) whose CDF is nearest, by least squares over the sites, to that of (c + 1) / (n + 2)."""
     from scipy.optimize import least_squares
     from scipy.special import betainc
