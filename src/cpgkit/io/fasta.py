@@ -11,12 +11,13 @@ import numpy as np
 from cpgkit.arrays import Bools, Bytes, Ints, ranges
 from cpgkit.errors import DataError
 from cpgkit.io.text import MAX_LINE_BYTES, Source, count_byte, decode, describe, text_chunks
+from cpgkit.oe import bits
 from cpgkit.oe.counting import IGNORED
 from cpgkit.oe.motifs import MAX_MOTIF_LENGTH
 
 log = logging.getLogger(__name__)
 
-CHUNK_BYTES = 2 << 20
+CHUNK_BYTES = 3 << 20
 #: What BioMart writes in place of a sequence.
 _PLACEHOLDER = re.compile(rb"(sequence unavailable|no utr is annotated for this transcript)\s*", re.IGNORECASE)
 _SHORT_LINE = 256
@@ -27,8 +28,13 @@ class Chunk(NamedTuple):
     """A stretch of FASTA text that splits no header line."""
 
     text: bytes
+    size: int  # what follows in ``text`` belongs to the next chunk
     repeated: int  # how many letters at its start repeat the chunk before, so that motifs can span the cut
     first_line: int
+
+    @property
+    def codes(self) -> Bytes:
+        return np.frombuffer(self.text, np.uint8, self.size)
 
     def line_of(self, position: int) -> int:
         return self.first_line + self.text.count(b"\n", 0, position)
@@ -38,6 +44,7 @@ class Records(NamedTuple):
     """Where a chunk's sequences lie. The first span has no name: it continues the chunk before, and may be empty."""
 
     text: Bytes
+    breaks: bits.Mask  # the line feeds
     names: list[str]
     starts: Ints
     ends: Ints
@@ -65,24 +72,23 @@ def cut_chunks(pieces: Iterable[bytes], source: str, line: int = 1) -> Iterator[
             if len(rest) <= _SHORT_LINE or b">" in rest:
                 continue
             piece = b""
-        text, rest = b"".join((overlap, rest, memoryview(piece)[:end])), piece[end:]
-        yield Chunk(text, len(overlap), line)
+        # Joining whole pieces releases the interpreter lock, which joining a slice would not.
+        text, rest = b"".join((overlap, rest, piece)), piece[end:]
+        size = len(text) - len(rest)
+        yield Chunk(text, size, len(overlap), line)
         line += count_byte(text, b"\n")
-        overlap = _last_letters(text)
+        overlap = _last_letters(text, size)
 
 
 def split_records(chunk: Chunk, source: str) -> Records:
-    text = np.frombuffer(chunk.text, np.uint8)
-    marks = np.flatnonzero(text == ord(">"))
-    names: list[str] = []
-    line_ends = marks
-    if len(marks):
-        blanks = np.flatnonzero(text <= ord(" "))
-        breaks = blanks[text[blanks] == ord("\n")]
-        # A header may hold further marks. One that follows sequence, as in joined files, does start a record.
-        line_ends, first = np.unique(breaks[np.searchsorted(breaks, marks)], return_index=True)
-        marks = marks[first]
-        names = _names(chunk, marks, line_ends, blanks, source)
+    text = chunk.codes
+    breaks = bits.pack(text == ord("\n"))
+    marks = bits.positions(bits.pack(text == ord(">")))
+    # A header may hold further marks. One that follows sequence, as in joined files, does start a record.
+    line_ends = bits.first_from(breaks, marks)
+    first = np.diff(line_ends, prepend=-1) > 0
+    marks, line_ends = marks[first], line_ends[first]
+    names = _names(chunk, marks, line_ends, source) if len(marks) else []
     starts = np.concatenate(([chunk.repeated], line_ends + 1))
     ends = np.concatenate((marks, [len(text)]))
 
@@ -90,7 +96,7 @@ def split_records(chunk: Chunk, source: str) -> Records:
     second_letters = text[np.minimum(starts + 1, len(text) - 1)] | 0x20
     for span in np.flatnonzero((second_letters == ord("e")) | (second_letters == ord("o"))):
         unavailable[span] = _PLACEHOLDER.fullmatch(chunk.text, starts[span], ends[span]) is not None
-    return Records(text, names, starts, np.where(unavailable, starts, ends), unavailable)
+    return Records(text, breaks, names, starts, np.where(unavailable, starts, ends), unavailable)
 
 
 def foreign_letter_error(chunk: Chunk, position: int, source: str, *, numbered: bool = True) -> DataError:
@@ -117,18 +123,18 @@ def _first_header(head: bytes, source: str) -> int:
     return found.end() - 1
 
 
-def _last_letters(text: bytes) -> bytes:
-    mark = text.rfind(b">")
+def _last_letters(text: bytes, size: int) -> bytes:
+    mark = text.rfind(b">", 0, size)
     start = text.find(b"\n", mark) + 1 if mark >= 0 else 0
-    letters = text[max(start, len(text) - _SHORT_LINE) :].translate(None, IGNORED)
+    letters = text[max(start, size - _SHORT_LINE) : size].translate(None, IGNORED)
     if len(letters) < MAX_MOTIF_LENGTH:
-        letters = text[start:].translate(None, IGNORED)
+        letters = text[start:size].translate(None, IGNORED)
     return letters[1 - MAX_MOTIF_LENGTH :]
 
 
-def _names(chunk: Chunk, marks: Ints, line_ends: Ints, blanks: Ints, source: str) -> list[str]:
-    text = np.frombuffer(chunk.text, np.uint8)
-    lengths = blanks[np.searchsorted(blanks, marks)] - marks
+def _names(chunk: Chunk, marks: Ints, line_ends: Ints, source: str) -> list[str]:
+    text = chunk.codes
+    lengths = bits.first_from(bits.pack(text <= ord(" ")), marks) - marks
     try:
         names = text[ranges(marks + 1, lengths)]
         names[np.cumsum(lengths) - 1] = ord("\n")

@@ -26,9 +26,19 @@ def pack(flags: Bools) -> Mask:
 
 
 def positions(mask: Mask) -> Ints:
-    words = np.flatnonzero(mask)
+    words = np.flatnonzero(mask != 0)
     bits = np.flatnonzero(np.unpackbits(mask[words].view(np.uint8), bitorder="little").view(bool))
     return words[bits >> 6] * 64 + (bits & 63)
+
+
+def first_from(mask: Mask, places: Ints) -> Ints:
+    """The first set bit at or after each place. There must be one."""
+    words = places >> 6
+    rest = mask[words] & (_FULL << (places & 63).astype(np.uint64))
+    filled, later = np.flatnonzero(mask != 0), rest == 0
+    words[later] = filled[np.searchsorted(filled, words[later], "right")]
+    rest[later] = mask[words[later]]
+    return words * 64 + np.bitwise_count(~rest & (rest - _ONE))
 
 
 def flip(mask: Mask, places: Ints) -> None:
@@ -61,6 +71,9 @@ class Spans:
         self._several_words = self._words[1::2] > self._words[::2]
 
     def count(self, mask: Mask) -> Ints:
-        whole = np.add.reduceat(np.bitwise_count(mask), self._words, dtype=np.int32)[::2] * self._several_words
+        whole = (
+            np.add.reduceat(np.bitwise_count(mask).astype(np.int32), self._words, dtype=np.int32)[::2]
+            * self._several_words
+        )
         partial = np.bitwise_count(mask[self._words] & self._below)
         return whole + partial[1::2] - partial[::2]

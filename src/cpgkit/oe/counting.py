@@ -33,14 +33,14 @@ class ForeignLetter(Exception):
         self.position = position
 
 
-def count_spans(text: Bytes, starts: Ints, ends: Ints, motifs: Sequence[Motif]) -> Ints:
+def count_spans(text: Bytes, breaks: bits.Mask, starts: Ints, ends: Ints, motifs: Sequence[Motif]) -> Ints:
     """A column of counts for each span of the text. A motif counts where its last base lies.
 
-    The line break before each span but the first ends a header, and no motif runs over it.
+    ``breaks`` marks the line feeds. The one before each span but the first ends a header, and no motif runs over it.
     """
     upper = text & np.uint8(0xDF)
     masks = {base: bits.pack(upper == ord(base)) for base in "ACGT"}
-    ignored = bits.pack(text == ord("\n"))
+    ignored = breaks.copy()
     spans = bits.Spans(starts, ends)
     counts = np.zeros((FIRST_MOTIF + len(motifs), len(starts)), np.int64)
     counts[:AMBIGUOUS] = [spans.count(mask) for mask in masks.values()]

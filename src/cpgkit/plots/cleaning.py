@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import IO
 
+from matplotlib import rc_context
 from matplotlib.figure import FigureBase
 
 from cpgkit.oe.cleaning import quantiles
@@ -14,7 +15,9 @@ from cpgkit.plots.style import BLUE, GREY, RED, reusable_axes, save_panels
 
 
 def save(results: Sequence[Analysis], stream: IO[bytes], figure_format: str, progress: Progress) -> None:
-    save_panels(results, _draw, 2.6, stream, figure_format, reuse=True, progress=progress)
+    # Embedding a TrueType font takes a tenth of a small job. This check on the data can do with drawn glyphs.
+    with rc_context({"pdf.fonttype": 3}):
+        save_panels(results, _draw, 2.6, stream, figure_format, reuse=True, progress=progress)
 
 
 def _draw(figure: FigureBase, result: Analysis) -> None:
