@@ -65,6 +65,12 @@ def test_tables_hold_what_pandas_computes(run, small, tmp_path, monkeypatch):
         pd.testing.assert_frame_equal(getattr(result, name), table(out / f"{name}.tsv").reset_index(), rtol=1e-4)
 
 
+def test_a_named_sample_is_in_every_table(run, small, tmp_path):
+    run("compare", small, "--name==蜜蜂 $x$", "--out-dir", tmp_path / "out")
+    names = [set(pd.read_table(path)["sample"]) for path in (tmp_path / "out").glob("*.tsv")]
+    assert names == [{"'=蜜蜂 $x$"}] * 5
+
+
 def test_standard_input_and_threads_change_no_byte(run, small, tmp_path):
     run("compare", small, "--out-dir", tmp_path / "a", "--threads", 1)
     command = [sys.executable, "-m", "cpgkit", "compare", "-", "--out-dir", tmp_path / "b", "--threads", "3"]

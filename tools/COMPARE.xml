@@ -9,6 +9,7 @@
         @FUNCTIONS@
         ln -s '$matrix' matrix &&
         python '$__tool_directory__/scripts/COMPARE.py' matrix
+        --names-file '$names'
         --upstream-name=${quote(str($upstream_name))}
         --downstream-name=${quote(str($downstream_name))}
         #if $extra_outputs and "completed" in $extra_outputs
@@ -40,6 +41,7 @@
         ## A workflow's report does not wrap long lines.
         && fold -s -w 70 conclusion.txt > wrapped.txt
     ]]></command>
+    <expand macro="names_file" datasets="[$matrix]"/>
     <inputs>
         <param name="matrix" type="data" format="@TABLE_FORMATS@,deeptools_compute_matrix_archive" label="Matrix" help="From Boundary matrix, or from deepTools' computeMatrix."/>
         <param argument="--upstream-name" type="text" optional="false" value="upstream" label="Name of the upstream side" help="For the conclusion and the figure: intron, for example.">
@@ -84,19 +86,19 @@
         <data name="completed" format="tabular" from_work_dir="completed.tsv" label="${tool.name} on ${on_string}: completed matrix">
             <filter>extra_outputs and "completed" in extra_outputs</filter>
         </data>
-        <expand macro="table" name="cross_validation" file="cross_validation.tsv" label="cross-validation" columns="side,n,r,slope,variance_explained">
+        <expand macro="table" name="cross_validation" file="cross_validation.tsv" label="cross-validation" columns="side,n,r,slope,variance_explained,sample">
             <filter>extra_outputs and "cross_validation" in extra_outputs</filter>
         </expand>
-        <expand macro="table" name="sides" file="sides.tsv" label="sides" columns="side,M,R,C,values,regions,columns,sparse_columns">
+        <expand macro="table" name="sides" file="sides.tsv" label="sides" columns="side,M,R,C,values,regions,columns,sparse_columns,sample">
             <filter>extra_outputs and "sides" in extra_outputs</filter>
         </expand>
-        <expand macro="table" name="regions" file="regions.tsv" label="regions" columns="region,upstream,downstream,difference,n_upstream,n_downstream">
+        <expand macro="table" name="regions" file="regions.tsv" label="regions" columns="region,upstream,downstream,difference,n_upstream,n_downstream,sample">
             <filter>extra_outputs and "regions" in extra_outputs</filter>
         </expand>
-        <expand macro="table" name="profile" file="profile.tsv" label="profile" columns="position,n,naive,permuted,compare">
+        <expand macro="table" name="profile" file="profile.tsv" label="profile" columns="position,n,naive,permuted,compare,sample">
             <filter>extra_outputs and "profile" in extra_outputs</filter>
         </expand>
-        <expand macro="table" name="summary" file="summary.tsv" label="summary" columns="method,upstream,downstream,difference,ci_low,ci_high,p_value,n,permuted_difference,mann_whitney_p"/>
+        <expand macro="table" name="summary" file="summary.tsv" label="summary" columns="method,upstream,downstream,difference,ci_low,ci_high,p_value,n,permuted_difference,mann_whitney_p,sample"/>
         <data name="conclusion" format="txt" from_work_dir="wrapped.txt" label="${tool.name} on ${on_string}: conclusion"/>
         <expand macro="figure" name="figure" label="figure"/>
     </outputs>
@@ -144,7 +146,7 @@
             </output>
             <output name="sides" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="upstream(\t0\.\d+){3}\t\d+\t\d+\t10\t\d+"/>
+                    <has_line_matching expression="upstream(\t0\.\d+){3}\t\d+\t\d+\t10\t\d+\tdeeptools_matrix\.gz"/>
                 </assert_contents>
             </output>
             <output name="completed" ftype="tabular">

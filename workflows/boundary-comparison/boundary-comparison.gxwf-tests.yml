@@ -14,7 +14,7 @@
         - {that: has_text_matching, expression: 'methylation\s+rises\s+by\s+0\.\d+'}
     Summary:
       asserts:
-        - {that: has_line_matching, expression: 'paired\t\S+\t\S+\t0\.\d+\t0\.\d+\t.*'}
+        - {that: has_line_matching, expression: 'paired\t\S+\t\S+\t0\.\d+\t0\.\d+\t.*: matrix'}
     Figure:
       asserts:
         - {that: has_image_width, min: 600}

@@ -8,6 +8,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from cpgkit.api.figures import Drawable
+from cpgkit.arrays import Columns
 from cpgkit.boundary import tables
 from cpgkit.boundary.comparison import SIDES, Comparison, compare_sides
 from cpgkit.boundary.conclusion import conclude
@@ -32,30 +33,36 @@ class CompareResult(Drawable):
 
     comparison: Comparison
     conclusion: str
+    name: str | None = None
+
+    def table(self, kind: str) -> Columns:
+        """A named sample's tables end in a column ``sample``, so that those of several can be stacked."""
+        columns = tables.TABLES[kind](self.comparison)
+        return columns if self.name is None else {**columns, "sample": [self.name] * len(next(iter(columns.values())))}
 
     @property
     def summary(self) -> "pd.DataFrame":
         """The naive, permuted, paired and COMPARE steps."""
-        return to_pandas(tables.summary(self.comparison))
+        return to_pandas(self.table("summary"))
 
     @property
     def profile(self) -> "pd.DataFrame":
         """The mean level at each position, by each method."""
-        return to_pandas(tables.profile(self.comparison))
+        return to_pandas(self.table("profile"))
 
     @property
     def sides(self) -> "pd.DataFrame":
         """M, R and C, and counts, for each side."""
-        return to_pandas(tables.sides(self.comparison))
+        return to_pandas(self.table("sides"))
 
     @property
     def cross_validation(self) -> "pd.DataFrame":
-        return to_pandas(tables.cross_validation(self.comparison))
+        return to_pandas(self.table("cross_validation"))
 
     @property
     def regions(self) -> "pd.DataFrame":
         """Each region's two means."""
-        return to_pandas(tables.regions(self.comparison))
+        return to_pandas(self.table("regions"))
 
     @property
     def completed(self) -> "pd.DataFrame":
@@ -65,11 +72,15 @@ class CompareResult(Drawable):
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.boundary import save_comparison
 
-        save_comparison(self.comparison, stream, figure_format)
+        save_comparison(self.comparison, self.name, stream, figure_format)
 
 
 def compare(
-    matrix: "Source | pd.DataFrame", options: CompareOptions | None = None, *, threads: int | None = None
+    matrix: "Source | pd.DataFrame",
+    options: CompareOptions | None = None,
+    *,
+    name: str | None = None,
+    threads: int | None = None,
 ) -> CompareResult:
     """The step in methylation across a boundary, with and without correction for unevenly missing sites.
 
@@ -77,13 +88,13 @@ def compare(
     """
     options = options or CompareOptions()
     if isinstance(matrix, str | os.PathLike):
-        name, cells = describe(matrix), read_matrix(matrix, options, threads)
+        source, cells = describe(matrix), read_matrix(matrix, options, threads)
     else:
-        name, cells = None, matrix_from_frame(matrix, options)
-    with blaming(name):
+        source, cells = None, matrix_from_frame(matrix, options)
+    with blaming(source):
         comparison = compare_sides(cells, options, threads)
     _log_counts(comparison)
-    return CompareResult(comparison, conclude(comparison))
+    return CompareResult(comparison, conclude(comparison), name)
 
 
 def _log_counts(comparison: Comparison) -> None:

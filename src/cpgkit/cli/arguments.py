@@ -42,8 +42,8 @@ class Parser(argparse.ArgumentParser):
             settings.setdefault("metavar", {int: "N", float: "X"}.get(settings.get("type", str), "NAME"))
         self.add_argument(*flags, default=default, help=help, **settings)
 
-    def add_names(self) -> None:
-        self.add_argument("--name", action="append", help="a sample's name, once for each file (default: the file's)")
+    def add_names(self, help: str = "a sample's name, once for each file (default: the file's)") -> None:
+        self.add_argument("--name", action="append", help=help)
         self.add_argument("--names-file", metavar="JSON", help="the same names, as a JSON list")
 
     def add_files(self, flag: str, *, help: str, required: bool = False) -> None:

@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 
 from cpgkit.boundary.options import CompareOptions
-from cpgkit.cli.arguments import Parser, options_from
+from cpgkit.cli.arguments import Parser, names_from, options_from
 
 
 def configure(parser: Parser) -> None:
     add = partial(parser.add_option, CompareOptions)
     parser.add_argument("matrix", metavar="MATRIX", help="from 'cpgkit matrix', deepTools' computeMatrix or elsewhere")
+    parser.add_names("the sample's name, for the figure and a last column of each table")
     parser.add_out_dir()
     parser.add_figure_format()
     parser.add_argument("--completed", metavar="FILE", help="also write the completed matrix, as a table")
@@ -34,6 +35,7 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> None:
     options = options_from(arguments, CompareOptions)
+    name = names_from(arguments, [arguments.matrix])[0] if arguments.name or arguments.names_file else None
 
     from cpgkit.api.compare import compare
     from cpgkit.boundary.tables import TABLES
@@ -43,14 +45,14 @@ def run(arguments: Namespace) -> None:
     from cpgkit.io.writer import write_table
 
     folder = Path(arguments.out_dir)
-    tables = {folder / f"{name}.tsv": table for name, table in TABLES.items()}
+    tables = {folder / f"{kind}.tsv": kind for kind in TABLES}
     conclusion, figure = folder / "conclusion.txt", folder / f"compare.{arguments.figure_format}"
     paths = [*tables, conclusion, figure, arguments.completed, arguments.completed_deeptools]
-    with Outputs(paths, [arguments.matrix]) as outputs:
-        result = compare(arguments.matrix, options, threads=arguments.threads)
+    with Outputs(paths, [arguments.matrix, arguments.names_file]) as outputs:
+        result = compare(arguments.matrix, options, name=name, threads=arguments.threads)
         comparison, matrix = result.comparison, result.comparison.matrix
-        for path, table in tables.items():
-            write_table(table(comparison), outputs[path])
+        for path, kind in tables.items():
+            write_table(result.table(kind), outputs[path])
         outputs[conclusion].write(f"{result.conclusion}\n".encode(errors="replace"))
         if arguments.completed:
             write_completed(matrix.positions, comparison.tendencies(), outputs[arguments.completed])

@@ -23,11 +23,14 @@ _BINS = 25
 _NAME_LETTERS = 14
 
 
-def save_comparison(comparison: Comparison, stream: IO[bytes], figure_format: str) -> None:
+def save_comparison(comparison: Comparison, title: str | None, stream: IO[bytes], figure_format: str) -> None:
     names = [legible(name, _NAME_LETTERS) for name in comparison.options.side_names]
     # A letter beyond ASCII would make a PDF embed its font a second time.
-    with figure_style(comparison.options.side_names), rc_context({"axes.unicode_minus": False}):
-        figure = Figure((PAGE_WIDTH, 5))
+    with figure_style([*comparison.options.side_names, title or ""]), rc_context({"axes.unicode_minus": False}):
+        page = Figure((PAGE_WIDTH, 5.25 if title else 5))
+        figure = page.subfigures(2, 1, height_ratios=(0.25, 5), hspace=0, squeeze=False)[1, 0] if title else page
+        if title:
+            page.text(0.08, 0.965, legible(title), fontsize=10)
         # Placed by hand, since automatic layout would draw everything twice.
         top = [figure.add_axes((0.08 + 0.217 * index, 0.53, 0.195, 0.35)) for index in range(3)]
         limits = _limits(np.concatenate(list(comparison.profiles.values())))
@@ -39,7 +42,7 @@ def save_comparison(comparison: Comparison, stream: IO[bytes], figure_format: st
         _draw_pairs(figure.add_axes((0.785, 0.53, 0.2, 0.35)), comparison, names)
         _draw_counts(figure.add_axes((0.08, 0.09, 0.53, 0.28)), comparison, names)
         _draw_validation(figure.add_axes((0.705, 0.09, 0.195, 0.28)), comparison)
-        save_figure(figure, stream, figure_format)
+        save_figure(page, stream, figure_format)
 
 
 def _limits(levels: Floats) -> tuple[float, float]:
