@@ -27,7 +27,7 @@ def compared(levels, **options):
 
 def side_of(levels):
     matrix = from_dense(levels, upstream=levels.shape[1])
-    return split(matrix, matrix.levels)[0]
+    return split(matrix)[0]
 
 
 def noisy_levels(seed, rows=150, columns=8, filled=0.35):
@@ -139,7 +139,7 @@ def test_intervals_agree_with_a_bootstrap_of_rows(block_size):
     steps, random = [], np.random.default_rng(1)
     for _run in range(200):
         matrix = from_dense(levels[random.integers(0, 1000, 1000)])
-        sides = split(matrix, matrix.levels)
+        sides = split(matrix)
         up, down = (complete(side, options).summarise().mean for side in sides)
         steps.append([sides[1].averages["C"] - sides[0].averages["C"], down - up])
     found = compared(levels, block_size=block_size).steps
@@ -178,7 +178,7 @@ def test_permutations_keep_rows_and_average_to_the_permuted_step():
     shuffles = [permuted_levels(matrix, random) for _run in range(1000)]
     assert sorted(zip(matrix.rows, shuffles[0], strict=True)) == sorted(zip(matrix.rows, matrix.levels, strict=True))
     np.testing.assert_allclose(np.mean(shuffles, axis=0), expected_levels(matrix), atol=0.03)
-    steps = [naive_step(*split(matrix, levels), 0.95).difference for levels in shuffles]
+    steps = [naive_step(*(side.refilled(levels) for side in split(matrix)), 0.95).difference for levels in shuffles]
     assert compare_sides(matrix, CompareOptions()).steps["permuted"].difference == pytest.approx(
         np.mean(steps), abs=0.004
     )

@@ -45,7 +45,7 @@ class Comparison:
 
 
 def compare_sides(matrix: Matrix, options: CompareOptions, threads: int | None = 1) -> Comparison:
-    sides = split(matrix, matrix.levels)
+    sides = split(matrix)
     for name, side in zip(SIDES, sides, strict=True):
         if not len(side.levels):
             raise DataError(
@@ -59,7 +59,8 @@ def compare_sides(matrix: Matrix, options: CompareOptions, threads: int | None =
 
     summaries, held_out = zip(*ordered_map(complete_side, range(2), threads), strict=True)
     corrected, bias = corrected_step(matrix, summaries, held_out, options, threads)
-    expected, pairs = split(matrix, expected_levels(matrix)), paired_means(*sides)
+    row_means = expected_levels(matrix)
+    expected, pairs = (sides[0].refilled(row_means), sides[1].refilled(row_means)), paired_means(*sides)
     levels = [side.levels for side in sides]
     return Comparison(
         matrix=matrix,

@@ -11,7 +11,7 @@ from cpgkit.boundary.logistic import ROUGH
 from cpgkit.boundary.matrix import Matrix
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.permutation import permuted_levels
-from cpgkit.boundary.sides import split
+from cpgkit.boundary.sides import Side
 from cpgkit.boundary.steps import Step, regions_with_values, t_step
 from cpgkit.parallel import ordered_map
 
@@ -33,9 +33,11 @@ def corrected_step(
         return Step(), math.nan
 
     def permuted(index: int) -> tuple[float, Floats]:
-        shuffled = split(matrix, permuted_levels(matrix, np.random.default_rng([options.seed, 1, index])))
-        before, after = (complete(side, options, ROUGH).summarise() for side in shuffled)
-        return after.mean - before.mean, after.row_pulls() - before.row_pulls()
+        levels = permuted_levels(matrix, np.random.default_rng([options.seed, 1, index]))
+        (before, pulls_before), (after, pulls_after) = (
+            _mean_and_pulls(summary.completion.side.refilled(levels), options) for summary in summaries
+        )
+        return after - before, pulls_after - pulls_before
 
     count = options.permutations
     false_steps, excess_pulls = np.empty(count), down.row_pulls() - up.row_pulls()
@@ -57,3 +59,8 @@ def corrected_step(
         ci_high=max(plain.ci_high, excess.ci_high),
         p_value=max(plain.p_value, excess.p_value) if plain.difference * excess.difference > 0 else 1.0,
     ), bias
+
+
+def _mean_and_pulls(side: Side, options: CompareOptions) -> tuple[float, Floats]:
+    summary = complete(side, options, ROUGH).summarise()
+    return summary.mean, summary.row_pulls()

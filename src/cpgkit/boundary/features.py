@@ -1,6 +1,7 @@
 """What COMPARE knows about a cell from the other cells of its row: the terms 1, X, Y and B."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,18 +10,30 @@ from cpgkit.boundary.matrix import row_blocks
 from cpgkit.boundary.sides import Side
 
 TERMS = 4
+_WINDOWED_CELLS = 1 << 20
+
+#: The terms of some observed cells, along a new first axis.
+TermsAt: TypeAlias = Callable[[Ints | slice], Floats]
 
 
-def observed_terms(side: Side, block_size: int | None) -> Floats:
-    """(terms, observed cells)."""
+def observed_terms(side: Side, block_size: int | None) -> TermsAt:
+    """The terms take four times the levels' memory, so they are worked out for a few cells at a time."""
     width = side.shape[1]
+
+    def in_row(cells: Ints | slice) -> Floats:
+        rows = side.rows[cells].astype(np.intp)
+        return _terms(side.row_totals[rows] - side.levels[cells], side.row_counts[rows] - 1, width - 1)
+
     if block_size is None:
-        return _terms(side.row_totals[side.rows] - side.levels, side.row_counts[side.rows] - 1, width - 1)
+        return in_row
     first, stop = _windows(width, block_size)
-    row_starts = side.rows.astype(np.int64) * width
-    low, high = (np.searchsorted(row_starts + side.columns, row_starts + edge[side.columns]) for edge in (first, stop))
-    running = np.concatenate([[0], np.cumsum(side.levels)])
-    return _terms(running[high] - running[low] - side.levels, high - low - 1, (stop - first - 1)[side.columns])
+    totals, counts = np.empty(len(side.rows)), np.empty(len(side.rows), np.uint16)
+    for _, run in row_blocks(side.rows, side.shape, _WINDOWED_CELLS):
+        columns, levels, row_starts = side.columns[run], side.levels[run], side.rows[run].astype(np.int64) * width
+        low, high = (np.searchsorted(row_starts + columns, row_starts + edge[columns]) for edge in (first, stop))
+        running = np.concatenate([[0], np.cumsum(levels)])
+        totals[run], counts[run] = running[high] - running[low] - levels, high - low - 1
+    return lambda cells: _terms(totals[cells], counts[cells], (stop - first - 1)[side.columns[cells]])
 
 
 def missing_terms(side: Side, block_size: int | None, size: int) -> Iterator[tuple[slice, slice, Floats]]:

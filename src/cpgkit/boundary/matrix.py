@@ -39,6 +39,6 @@ def row_blocks(rows: Ints, shape: tuple[int, int], size: int) -> Iterator[tuple[
     """Runs of whole rows of about ``size`` cells: each as a slice of the rows, and one of the observed cells."""
     height, width = shape
     starts = [*range(0, height, max(size // width, 1)), height]
-    cells = np.searchsorted(rows, starts).tolist()
+    cells = np.searchsorted(rows, np.array(starts, rows.dtype)).tolist()
     for index in range(len(starts) - 1):
         yield slice(*starts[index : index + 2]), slice(*cells[index : index + 2])

@@ -1,11 +1,11 @@
 """One side of the boundary, and its plain averages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
+from cpgkit.arrays import Bools, Floats, Ints
 from cpgkit.boundary.matrix import Matrix
 
 
@@ -17,14 +17,15 @@ class Side:
     rows: Ints
     columns: Ints
     levels: Floats
+    # These follow from where the cells lie, so all permutations share them.
+    members: Bools  # which of the matrix's observed cells these are
+    row_counts: Ints
+    column_counts: Ints
+    by_column: Ints  # the cells' numbers, in column order
 
-    @cached_property
-    def row_counts(self) -> Ints:
-        return np.bincount(self.rows, minlength=self.shape[0])
-
-    @cached_property
-    def column_counts(self) -> Ints:
-        return np.bincount(self.columns, minlength=self.shape[1])
+    def refilled(self, levels: Floats) -> "Side":
+        """The same cells, from other levels for all of the matrix's observed cells."""
+        return replace(self, levels=levels[self.members])
 
     @cached_property
     def row_totals(self) -> Floats:
@@ -48,15 +49,27 @@ class Side:
         }
 
 
-def split(matrix: Matrix, levels: Floats) -> tuple[Side, Side]:
-    """The upstream and downstream sides, with these levels in the matrix's observed cells."""
+def split(matrix: Matrix) -> tuple[Side, Side]:
+    """The upstream and downstream sides."""
     height, width = matrix.shape
     boundary = int(np.searchsorted(matrix.positions, 0))
-    up, down = np.flatnonzero(matrix.columns < boundary), np.flatnonzero(matrix.columns >= boundary)
-    return (
-        Side((height, boundary), matrix.rows[up], matrix.columns[up], levels[up]),
-        Side((height, width - boundary), matrix.rows[down], matrix.columns[down] - boundary, levels[down]),
-    )
+
+    def side(first: int, stop: int) -> Side:
+        members = (matrix.columns >= first) & (matrix.columns < stop)
+        # MAX_COLUMNS fits in 16 bits, and NumPy sorts such numbers in linear time.
+        rows, columns = matrix.rows[members], (matrix.columns[members] - first).astype(np.uint16)
+        return Side(
+            shape=(height, stop - first),
+            rows=rows,
+            columns=columns,
+            levels=matrix.levels[members],
+            members=members,
+            row_counts=np.bincount(rows, minlength=height),
+            column_counts=np.bincount(columns, minlength=stop - first),
+            by_column=np.argsort(columns, kind="stable").astype(np.int32),
+        )
+
+    return side(0, boundary), side(boundary, width)
 
 
 def _means(totals: Floats | Ints, counts: Ints) -> Floats:

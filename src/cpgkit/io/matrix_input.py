@@ -170,7 +170,7 @@ def _assemble(blocks: Iterable[Cells], positions: Ints, options: CompareOptions)
                 f"is outside 0..{top}. {remedy}.",
                 line=row["line"],
             )
-        parts.append((rows + len(regions), columns, levels / top))
+        parts.append(((rows + len(regions)).astype(np.int32), columns.astype(np.int32), levels / top))
         regions += labels["region"].to_list()
     if not regions:
         raise DataError("the matrix has no rows. Check the step that made it.")
