@@ -1,6 +1,7 @@
 """The statistics of compare, against slow and obvious versions, SciPy and known answers."""
 
 import itertools
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -182,6 +183,22 @@ def test_permutations_keep_rows_and_average_to_the_permuted_step():
     assert compare_sides(matrix, CompareOptions()).steps["permuted"].difference == pytest.approx(
         np.mean(steps), abs=0.004
     )
+
+
+@pytest.mark.parametrize("block_size", [None, 2])
+def test_results_do_not_depend_on_the_runs_of_rows(block_size, monkeypatch):
+    levels = noisy_levels(10, rows=400, columns=12)
+    whole = compared(levels, block_size=block_size).steps["compare"]
+    monkeypatch.setattr(completion_module, "_SPARSE_BATCH_CELLS", 50)
+    monkeypatch.setattr("cpgkit.boundary.features._WINDOWED_CELLS", 70)
+    assert astuple(compared(levels, block_size=block_size).steps["compare"]) == pytest.approx(astuple(whole))
+
+
+def test_permutations_keep_the_rows_of_a_tall_matrix():
+    levels = np.arange(600_000).reshape(-1, 2)
+    permuted = permuted_levels(from_dense(levels), np.random.default_rng(1)).reshape(-1, 2)
+    assert (np.sort(permuted) == levels).all()
+    assert (permuted[:, 0] > permuted[:, 1]).mean() == pytest.approx(0.5, abs=0.005)
 
 
 def test_the_false_step_vanishes():

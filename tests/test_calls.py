@@ -3,6 +3,7 @@ import random
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pysam
 import pytest
 
@@ -30,6 +31,19 @@ def read(path, block_bytes=99_999, **options):
 
 def truth(context="CG"):
     return {site[:2]: site[-2:] for site in SITES if site.total and context in (site.context, "all")}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sequences_are_numbered_as_first_met_whatever_was_coded_before(seed):
+    chance, index, expected = random.Random(seed), SequenceIndex(), {}
+    known = [f"scaffold_{number}_of_the_assembly" for number in range(300)]
+    index.coded(pl.Series(chance.sample(known, 200)))
+    for size in (0, 1, 40, 5000):
+        names = chance.choices(known, k=size)
+        names = sorted(names) if seed % 2 else names
+        found = index.numbers(pl.Series(names, dtype=pl.String))
+        assert found.tolist() == [expected.setdefault(name, len(expected)) for name in names]
+    assert index.names == list(expected)
 
 
 @pytest.mark.parametrize("form", COUNTED)

@@ -45,6 +45,8 @@ SAVED = {
     "R row numbers": '"","gene","ratio"\n' + rows('"{2}","{0}",{1}'),
     "R row numbers without a header cell": "gene\tratio\n" + rows("{2}\t{0}\t{1}"),
     "space tab space": rows("{} \t {}"),
+    "no-break spaces": rows("{}\xa0\t{}"),
+    "tabs after commas": "gene,ratio\n" + rows("{},{}").replace("g6", "g6\t"),
     "aligned": rows("{:<9}{}"),
     "trailing separators": "gene,ratio,\n" + rows("{},{},"),
     "joined files": "#name\tCpG_oe\n" + CLEAN.replace("g6", "#name\tCpG_oe\ng6"),

@@ -1,8 +1,5 @@
 """A place in a genome as one integer, which sorts by sequence and then by position."""
 
-from collections import defaultdict
-from itertools import count
-
 import numpy as np
 import polars as pl
 
@@ -19,22 +16,34 @@ class SequenceIndex:
     """Numbers sequence names in the order in which they are first met."""
 
     def __init__(self) -> None:
-        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._names: list[str] = []
+        # Polars codes each name, in no set order, for as long as some series of these categories lives.
+        self._coded = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
+        self._number_of_code = np.empty(0, np.int64)
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return len(self._names)
 
     @property
     def names(self) -> list[str]:
-        return list(self._numbers)
+        return self._names.copy()
+
+    def coded(self, names: pl.Series) -> pl.Series:
+        """The same names, quicker to number. This much can be done in any thread and any order."""
+        return names.cast(self._coded.dtype)
 
     def numbers(self, names: pl.Series) -> Ints:
-        # A sorted file has few runs of one name, and Python looks at those alone.
-        lengths, values = names.rle().struct.unnest().iter_columns()
-        numbers = np.fromiter(map(self._numbers.__getitem__, values.to_list()), np.int64, len(values))
-        if len(self._numbers) > MAX_SEQUENCES:
+        lengths, runs = names.rle().struct.unnest().iter_columns()  # a sorted file has few runs of one name
+        codes = self.coded(runs).to_physical().to_numpy().astype(np.intp)
+        if (lacking := codes.max(initial=0) + 1 - len(self._number_of_code)) > 0:
+            self._number_of_code = np.pad(self._number_of_code, (0, lacking), constant_values=-1)
+        if len(unknown := np.flatnonzero(self._number_of_code[codes] < 0)):
+            firsts = unknown[np.sort(np.unique(codes[unknown], return_index=True)[1])]
+            self._number_of_code[codes[firsts]] = len(self) + np.arange(len(firsts))
+            self._names += runs.gather(firsts).to_list()
+        if len(self) > MAX_SEQUENCES:
             raise DataError(f"there are more than {MAX_SEQUENCES:,} sequences, the limit. Leave out the shortest.")
-        return np.repeat(numbers, lengths.to_numpy())
+        return np.repeat(self._number_of_code[codes], lengths.to_numpy())
 
     def keys(self, names: pl.Series, positions: Ints) -> Ints:
         return (self.numbers(names) << POSITION_BITS) + positions

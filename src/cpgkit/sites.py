@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from cpgkit.arrays import Bools, Floats, Ints
 
+_FEW_RUNS = 1000
+
 
 class Sites(NamedTuple):
     """Where a file has levels only, ``methylated`` is the level and ``total`` is 1."""
@@ -33,8 +35,9 @@ class ConflictingRows(Exception):
 def joined(parts: Sequence[Sites]) -> Sites:
     """All the parts' sites, sorted."""
     sites = parts[0] if len(parts) == 1 else Sites(*map(np.concatenate, zip(*parts, strict=True)))
-    in_order = (sites.keys[1:] >= sites.keys[:-1]).all()
-    return sites if in_order else sites.take(np.argsort(sites.keys, kind="stable"))
+    descents = int(np.count_nonzero(sites.keys[1:] < sites.keys[:-1]))
+    # The stable sort merges long runs quickly, but is several times slower than the other on shuffled keys.
+    return sites.take(np.argsort(sites.keys, stable=descents <= _FEW_RUNS)) if descents else sites
 
 
 def run_starts(keys: Ints) -> Ints:

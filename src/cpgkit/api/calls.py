@@ -35,7 +35,8 @@ def read_sites_within(
     for source in sources:
         files.append(file := CallsFile(source, options, index, threads))
         require_alike(files)
-        sites = file.distinct([block.take(wanted.overlaps(block.keys, block.keys + 1)) for block in file.blocks()])
+        blocks = (joined([block]) for block in file.blocks())  # sorted keys are much quicker to look up
+        sites = file.distinct([block.take(wanted.overlaps(block.keys, block.keys + 1)) for block in blocks])
         file.report_repeats()
         require_shared(file.sequences, file.name, annotated, annotation)
         pooled = [summed(joined([*pooled, sites]))]

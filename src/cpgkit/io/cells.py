@@ -33,6 +33,12 @@ def to_numbers(cells: pl.Series, kind: type, lines: pl.Series, label: str, decim
     return values.cast(DTYPES[kind])
 
 
+def may_hide_text(data: bytes, separator: str) -> bool:
+    """Whether ``plain_text`` could change a cell of this text. To look costs far less than to tidy."""
+    padding = b" \t\v\f".replace(separator.encode(), b"")
+    return not data.isascii() or any(mark in data for mark in padding + b"'\"")
+
+
 def plain_text(cells: pl.Series) -> pl.Series:
     """Without padding, and without the apostrophe that keeps a spreadsheet from running the cell."""
     cells = cells.fill_null("").str.strip_chars()

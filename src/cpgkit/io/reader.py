@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from cpgkit.errors import DataError, blaming, examples
-from cpgkit.io.cells import DTYPES, plain_text, to_numbers
+from cpgkit.io.cells import DTYPES, may_hide_text, plain_text, to_numbers
 from cpgkit.io.layout import (
     COMMENT_MARKS,
     NO_ROWS,
@@ -115,7 +115,16 @@ class TableReader:
 
     def blocks(self, wanted: Wanted, threads: int | None = 1) -> Iterator[pl.DataFrame]:
         """The wanted columns, with null for missing numbers, and each row's number in the column ``line``."""
-        return (frame for frame in self._each_block(lambda block: self._parse(block, wanted), threads) if frame.height)
+        return self.mapped(lambda frame: frame, wanted, threads)
+
+    def mapped(self, work: Callable[[pl.DataFrame], Parsed], wanted: Wanted, threads: int | None) -> Iterator[Parsed]:
+        """What ``work`` makes of each of those blocks, in the thread that parsed it."""
+
+        def parse(block: Block) -> tuple[list[Parsed], int]:
+            frame, passed_over = self._parse(block, wanted)
+            return [work(frame)] if frame.height else [], passed_over
+
+        return chain.from_iterable(self._each_block(parse, threads))
 
     def read(self, wanted: Wanted, threads: int | None = 1) -> pl.DataFrame:
         frames = list(self.blocks(wanted, threads))
@@ -153,7 +162,7 @@ class TableReader:
         frame = self._split_regular(block, wanted)
         if frame is not None:
             with suppress(DataError):  # the slow way can tell a repeated header from a bad value
-                return self._convert(frame, wanted), 0
+                return self._convert(frame, wanted, may_hide_text(block.data, self.layout.separator)), 0
         frame = self._split_by_line(block, wanted)
         return self._convert(frame, wanted), block.lines - frame.height
 
@@ -209,12 +218,12 @@ class TableReader:
         cells = [pl.Series(name, [row[place] for row in rows], pl.String) for name, (place, _) in wanted.items()]
         return pl.DataFrame([*cells, pl.Series("line", numbers, pl.Int64)])
 
-    def _convert(self, frame: pl.DataFrame, wanted: Wanted) -> pl.DataFrame:
+    def _convert(self, frame: pl.DataFrame, wanted: Wanted, tidy: bool = True) -> pl.DataFrame:
         columns = []
         for name, (place, kind) in wanted.items():
             column = frame[name]
             if kind is str:
-                column = plain_text(column)
+                column = plain_text(column) if tidy else column.fill_null("")
             elif column.dtype == pl.String:
                 with blaming(self.name):
                     column = to_numbers(column, kind, frame["line"], self.labels[place], self.layout.decimal_comma)

@@ -24,7 +24,9 @@ def pool(files: Sequence[Sites], how: str, *, has_counts: bool) -> Sites:
     def centre(values: Floats | Ints) -> Floats:
         if how == "mean":
             return np.add.reduceat(values, starts) / covering
-        ordered = values[np.lexsort((values, every.keys))]
+        # Lifted above the site before, the values are nearly in order, which the stable sort is quick to finish.
+        lift = np.repeat(np.arange(len(starts)) * (float(values.max()) + 1), covering)
+        ordered = values[np.argsort(lift + values, stable=True)]
         return (ordered[starts + (covering - 1) // 2] + ordered[starts + covering // 2]) / 2
 
     if not has_counts:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,12 @@ from cpgkit.sites import ConflictingRows, Sites, distinct_sites
 log = logging.getLogger(__name__)
 
 MAX_READS = 10_000_000  # at one site
+
+
+class _Sifted(NamedTuple):
+    rows: pl.DataFrame  # those that are used
+    sequences: pl.Series  # of all rows, in the order of their first mention
+    tally: Counter[str]  # how many rows are used, and how many are skipped for each reason
 
 
 class CallsFile:
@@ -43,14 +50,14 @@ class CallsFile:
             name, frames = "bigwig", bigwig_blocks(source)
             first = next(frames, None)
             self._format = levels_format(first is not None and (first["end"] - first["start"] == 2).all())
-            self._frames: Iterator[pl.DataFrame] = frames if first is None else chain([first], frames)
+            self._blocks: Iterator[_Sifted] = map(self._sifted, frames if first is None else chain([first], frames))
         else:
             table = TableReader(source, block_bytes=block_bytes)
             name = options.format or detect_format(table)
             if table.layout.width < {"bedgraph": 4, "bedmethyl": 11, "cgmap": 8, "bsmap": 8}.get(name, 6):
                 raise DataError(f"{table.layout.width} columns are too few for {name}. Check --format.", self.name)
             self._format = describe_format(name, table)
-            self._frames = table.blocks(self._format.columns, threads)
+            self._blocks = table.mapped(self._sifted, self._format.columns, threads)
         log.info("%s: read as %s.", self.name, FORMATS[name])
 
     @property
@@ -69,16 +76,11 @@ class CallsFile:
     def blocks(self) -> Iterator[Sites]:
         """The sites that have reads, in the file's order. A level is yet to be divided by ``level_scale``."""
         tally: Counter[str] = Counter()
-        for frame in self._frames:
-            rows = self._checked(frame)
-            keys = self._index.keys(rows["chrom"], rows["site"].to_numpy())
+        for rows, sequences, counted in self._blocks:
+            numbers = self._index.numbers(sequences)
             self._mentioned = np.pad(self._mentioned, (0, len(self._index) - len(self._mentioned)))
-            self._mentioned[sequence_of(keys)] = True
-            rows = rows.drop("chrom").with_columns(key=keys)
-            for reason, wanted in self._filters(rows).items():
-                before, rows = rows.height, rows.filter(wanted)
-                tally[reason] += before - rows.height
-            tally["used"] += rows.height
+            self._mentioned[numbers] = True
+            tally.update(counted)
             yield self._sites(rows)
         used = tally.pop("used", 0)
         skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.items() if count) or "none"
@@ -108,6 +110,16 @@ class CallsFile:
     def report_repeats(self) -> None:
         if self.repeated_rows:
             log.info("%s: %d row(s) repeat another exactly, and count once.", self.name, self.repeated_rows)
+
+    def _sifted(self, frame: pl.DataFrame) -> _Sifted:
+        rows = self._checked(frame)
+        rows = rows.with_columns(self._index.coded(rows["chrom"]))
+        sequences, tally = rows["chrom"].unique(maintain_order=True), Counter[str]()
+        for reason, wanted in self._filters(rows).items():
+            before, rows = rows.height, rows.filter(wanted)
+            tally[reason] = before - rows.height
+        tally["used"] = rows.height
+        return _Sifted(rows, sequences, tally)
 
     def _checked(self, frame: pl.DataFrame) -> pl.DataFrame:
         form = self._format
@@ -154,7 +166,7 @@ class CallsFile:
         return filters | {"without reads": pl.col("n") > 0}
 
     def _sites(self, rows: pl.DataFrame) -> Sites:
-        keys, strands = rows["key"].to_numpy(), rows["sign"].to_numpy()
+        keys, strands = self._index.keys(rows["chrom"], rows["site"].to_numpy()), rows["sign"].to_numpy()
         if self._options.merge_strands and not self._format.merged:
             if not strands.all():
                 cause = "this file gives no strands, so they cannot be merged. Use a format that does, or do not merge."
