@@ -1,8 +1,10 @@
 """Reading and writing matrices: ours, deepTools', and others' as people save them."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 
 import numpy as np
 import pandas as pd
@@ -167,6 +169,21 @@ def test_too_many_cells_are_refused_from_the_first_block(tmp_path):
         stream.truncate(10**10)  # a hole, which takes no space
     with pytest.raises(DataError, match="past the limit"):
         read_matrix(path, CompareOptions(), size=50_000)
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+def test_a_compressed_matrix_is_judged_by_its_start(tmp_path, monkeypatch, compress):
+    monkeypatch.setattr("cpgkit.boundary.matrix.MAX_CELLS", 50_000_000)
+    monkeypatch.setattr("cpgkit.io.text._SAMPLE_BYTES", 1 << 20)
+    text = save(from_dense(np.full((1000, 400), np.nan)), tmp_path / "plain").read_bytes()
+    path = tmp_path / "matrix"
+    path.write_bytes(compress(text))
+    assert read_matrix(path, CompareOptions()).shape == (1000, 400)
+    with path.open("ab") as stream:
+        stream.write(compress(text) * 10)
+        stream.truncate(10**10)  # reading on would report damage instead
+    with pytest.raises(DataError, match="past the limit"):
+        read_matrix(path, CompareOptions())
 
 
 def test_zeros_for_missing_are_pointed_out(read, caplog):

@@ -45,11 +45,7 @@ def test_an_analysis_neither_reads_nor_draws_nor_prints(analysis):
         nodes = list(ast.walk(ast.parse(path.read_text())))
         modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
         modules += [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-        assert not [
-            name
-            for name in modules
-            if re.match(r"cpgkit\.(api|cli|io(?!\.calls\.options)|plots)|logging|matplotlib", name)
-        ], path
+        assert not [name for name in modules if re.match(r"cpgkit\.(api|cli|io|plots)|logging|matplotlib", name)], path
         assert not {node.id for node in nodes if isinstance(node, ast.Name)} & {"print", "open", "exit"}, path
 
 

@@ -1,14 +1,17 @@
 """Tables as people save them."""
 
 import gzip
+import math
 import random
+from io import BytesIO
 
+import polars as pl
 import pytest
 
 from cpgkit import DataError
 from cpgkit.io.ratios import read_samples
-from cpgkit.io.reader import TableReader
-from cpgkit.io.writer import write_table
+from cpgkit.io.reader import TableReader, is_regular
+from cpgkit.io.writer import to_pandas, write_table
 
 NAMES = ["g1", "#2", "5'UTR", "g#4", "NA", "g6", "g7", "g8"]
 VALUES = [0.5, 1.25, 1.0, 0.125, 0.75, 1.5e-5, 2.0, 0.3]
@@ -120,6 +123,30 @@ def test_any_block_size_and_line_end_gives_the_rows_that_were_written(seed, tmp_
     (tmp_path / "x").write_bytes(chance.choice(["\n", "\r\n", "\r"]).join(lines).encode())
     table = TableReader(tmp_path / "x", block_bytes=chance.choice([1, 50, 700, 99_999]))
     assert table.read({"a": (0, str), "b": (1, int), "c": (2, float)}, threads=1 + seed % 2).rows() == expected
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_block_is_regular_when_each_line_has_the_width(seed):
+    chance = random.Random(seed)
+    width = chance.choice([2, 7, 150])
+    lines = [["x" * chance.choice([0, 1, 1, 70]) for _ in range(width)] for _ in range(chance.choice([1, 5, 20]))]
+    if seed % 2:  # the total of separators stays right
+        chance.choice(lines).append(chance.choice(lines).pop())
+    data = "".join("\t".join(line) + "\n" for line in lines).encode()
+    assert is_regular(data, "\t", width) == all(len(line) == width and any(line) for line in lines)
+
+
+def test_infinite_numbers_are_spelt_as_in_r_and_text_is_left_alone():
+    write_table({"a": ["x", "y", "z"], "b": ["inf"] * 3, "c": [math.inf, -1.5, math.nan]}, stream := BytesIO())
+    assert stream.getvalue() == b"a\tb\tc\nx\tinf\tInf\ny\tinf\t-1.5\nz\tinf\tNA\n"
+
+
+def test_a_frame_can_be_edited_and_leaves_its_table_alone():
+    table = pl.DataFrame({"name": ["a", "a", None, "b"], "value": [1.0, 2.0, 3.0, 4.0]})
+    frame = to_pandas(table)
+    frame.loc[0] = ["c", 9.0]
+    assert frame.fillna("").to_dict("list") == {"name": ["c", "a", "", "b"], "value": [9, 2, 3, 4]}
+    assert table.row(0) == ("a", 1)
 
 
 def test_written_text_is_read_back_unchanged(tmp_path):

@@ -58,7 +58,7 @@ def ratio_blocks(
     def count(chunk: Chunk) -> _Counted:
         records = split_records(chunk, source)
         try:
-            counts = count_spans(records.text, records.breaks, records.starts, records.ends, motifs)
+            counts = count_spans(chunk.codes, chunk.breaks, records.starts, records.ends, motifs)
         except ForeignLetter as foreign:
             raise foreign_letter_error(chunk, foreign.position, source, numbered=not from_genome) from None
         return _Counted(records.names, np.vstack((counts, records.unavailable)))

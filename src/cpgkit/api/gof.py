@@ -13,9 +13,9 @@ from cpgkit.api.samples import Samples, Values, as_numbers, by_name, report_fail
 from cpgkit.arrays import Columns, Floats
 from cpgkit.errors import DataError, blaming
 from cpgkit.io.divergences import read_values
-from cpgkit.io.models import MODEL_COLUMNS, model_rows, write_fits
+from cpgkit.io.models import MODEL_COLUMNS, model_rows
 from cpgkit.io.outputs import Destination, Outputs
-from cpgkit.io.writer import from_rows, to_pandas
+from cpgkit.io.writer import from_rows, to_pandas, write_table
 from cpgkit.parallel import Progress, default_threads, ordered_map, silently
 from cpgkit.signal.options import SIGNIFICANCE, GofOptions
 from cpgkit.signal.outline import Outline, outline_of
@@ -76,7 +76,7 @@ class GofResult(Drawable):
     def save_models(self, path: Destination) -> None:
         """Write the table that ``dmp`` reads."""
         with Outputs([path]) as outputs:
-            write_fits(self.models_table(), outputs[path])
+            write_table(self.models_table(), outputs[path])
 
     def draw(self, stream: IO[bytes], figure_format: str) -> None:
         from cpgkit.plots.gof import Panel, save_fits

@@ -40,8 +40,8 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from cpgkit.api.gof import gof
-    from cpgkit.io.models import write_fits
     from cpgkit.io.outputs import Outputs
+    from cpgkit.io.writer import write_table
 
     arguments.model = [name for names in arguments.model or GofOptions.model for name in names.split(",")]
     options = options_from(arguments, GofOptions)
@@ -50,6 +50,6 @@ def run(arguments: argparse.Namespace) -> None:
     with Outputs(paths, [*arguments.files, arguments.names_file]) as outputs:
         result = gof(arguments.files, options, names=names, threads=arguments.threads, progress=progress)
         report, models, figure = (outputs[path] for path in paths)
-        write_fits(result.report_table(), report)
-        write_fits(result.models_table(), models)
+        write_table(result.report_table(), report)
+        write_table(result.models_table(), models)
         result.draw(figure, arguments.figure_format)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpgkit import bits
 from cpgkit.arrays import Bools, Bytes, Ints, ranges
 from cpgkit.errors import DataError
-from cpgkit.io.text import MAX_LINE_BYTES, Source, count_byte, decode, describe, text_chunks
-from cpgkit.oe import bits
+from cpgkit.io.text import MAX_LINE_BYTES, Source, decode, describe, text_chunks
 from cpgkit.oe.counting import IGNORED
 from cpgkit.oe.motifs import MAX_MOTIF_LENGTH
 
@@ -31,6 +31,7 @@ class Chunk(NamedTuple):
     size: int  # what follows in ``text`` belongs to the next chunk
     repeated: int  # how many letters at its start repeat the chunk before, so that motifs can span the cut
     first_line: int
+    breaks: bits.Mask  # the line feeds
 
     @property
     def codes(self) -> Bytes:
@@ -43,8 +44,6 @@ class Chunk(NamedTuple):
 class Records(NamedTuple):
     """Where a chunk's sequences lie. The first span has no name: it continues the chunk before, and may be empty."""
 
-    text: Bytes
-    breaks: bits.Mask  # the line feeds
     names: list[str]
     starts: Ints
     ends: Ints
@@ -75,17 +74,17 @@ def cut_chunks(pieces: Iterable[bytes], source: str, line: int = 1) -> Iterator[
         # Joining whole pieces releases the interpreter lock, which joining a slice would not.
         text, rest = b"".join((overlap, rest, piece)), piece[end:]
         size = len(text) - len(rest)
-        yield Chunk(text, size, len(overlap), line)
-        line += count_byte(text, b"\n")
+        breaks = bits.pack(np.frombuffer(text, np.uint8, size) == ord("\n"))
+        yield Chunk(text, size, len(overlap), line, breaks)
+        line += int(np.bitwise_count(breaks).sum())
         overlap = _last_letters(text, size)
 
 
 def split_records(chunk: Chunk, source: str) -> Records:
     text = chunk.codes
-    breaks = bits.pack(text == ord("\n"))
     marks = bits.positions(bits.pack(text == ord(">")))
     # A header may hold further marks. One that follows sequence, as in joined files, does start a record.
-    line_ends = bits.first_from(breaks, marks)
+    line_ends = bits.first_from(chunk.breaks, marks)
     first = np.diff(line_ends, prepend=-1) > 0
     marks, line_ends = marks[first], line_ends[first]
     names = _names(chunk, marks, line_ends, source) if len(marks) else []
@@ -96,7 +95,7 @@ def split_records(chunk: Chunk, source: str) -> Records:
     second_letters = text[np.minimum(starts + 1, len(text) - 1)] | 0x20
     for span in np.flatnonzero((second_letters == ord("e")) | (second_letters == ord("o"))):
         unavailable[span] = _PLACEHOLDER.fullmatch(chunk.text, starts[span], ends[span]) is not None
-    return Records(text, breaks, names, starts, np.where(unavailable, starts, ends), unavailable)
+    return Records(names, starts, np.where(unavailable, starts, ends), unavailable)
 
 
 def foreign_letter_error(chunk: Chunk, position: int, source: str, *, numbered: bool = True) -> DataError:
@@ -143,7 +142,7 @@ def _names(chunk: Chunk, marks: Ints, line_ends: Ints, source: str) -> list[str]
     except UnicodeDecodeError:
         pass
     # Slowly, for names after a space, missing ones, and to find the line of one that cannot be decoded.
-    lines = chunk.first_line + np.searchsorted(np.flatnonzero(text == ord("\n")), marks)
+    lines = chunk.first_line + np.searchsorted(bits.positions(chunk.breaks), marks)
     return [
         decode((chunk.text[mark + 1 : end].split() or [b"line_%d" % line])[0], source, line)
         for mark, end, line in zip(marks.tolist(), line_ends.tolist(), lines.tolist(), strict=True)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +17,7 @@ from cpgkit.errors import DataError, blaming, examples
 from cpgkit.io import deeptools
 from cpgkit.io.layout import is_missing, is_number
 from cpgkit.io.sparse_reader import Cells, SparseReader, cells_of
-from cpgkit.io.text import BLOCK_BYTES, Block, Source, describe, line_blocks
+from cpgkit.io.text import BLOCK_BYTES, Block, Source, describe, likely_size, line_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,8 +106,7 @@ def _require_likely_size(source: Source, first: Block) -> None:
     """Judge by the first block and the file's size, so that a refusal does not wait for gigabytes to be read."""
     line = first.data[first.data.rfind(b"\n", 0, -1) + 1 :]
     columns = max(len(line.split()) - 1, *map(line.count, b"\t,;"))
-    size = Path(source).stat().st_size if Path(source).is_file() else 0
-    require_size(int(round(size * first.lines / len(first.data), -3)), columns)
+    require_size(int(round(likely_size(source) * first.lines / len(first.data), -3)), columns)
 
 
 def _refuse_deeptools_options(options: CompareOptions) -> None:

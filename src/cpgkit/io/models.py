@@ -5,15 +5,12 @@ Users keep this file, so later releases must read it: columns may be added, but 
 
 import math
 from collections.abc import Iterator, Sequence
-from io import BytesIO
-from typing import IO, Any
+from typing import Any
 
-from cpgkit.arrays import Columns
 from cpgkit.errors import DataError, examples
 from cpgkit.io.layout import is_missing
 from cpgkit.io.reader import TableReader
 from cpgkit.io.text import Source
-from cpgkit.io.writer import write_table
 from cpgkit.signal.distribution import PARAMETERS, Distribution
 from cpgkit.signal.options import CHOICES, DmpOptions, GofOptions, find_model
 from cpgkit.signal.positions import NoiseModel
@@ -60,13 +57,6 @@ def model_rows(
             "column": column,
             "absolute": "yes" if options.absolute else "no",
         }
-
-
-def write_fits(table: Columns, stream: IO[bytes]) -> None:
-    """Write gof.tsv or models.tsv, with a rejected model's AIC spelt ``Inf``, as gofReport prints it."""
-    text = BytesIO()
-    write_table(table, text)
-    stream.write(text.getvalue().replace(b"\tinf\t", b"\tInf\t"))
 
 
 def read_models(source: Source, samples: Sequence[str], options: DmpOptions) -> list[NoiseModel]:

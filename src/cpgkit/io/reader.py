@@ -13,6 +13,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 import polars as pl
 
+from cpgkit import bits
 from cpgkit.errors import DataError, blaming, examples
 from cpgkit.io.cells import DTYPES, may_hide_text, plain_text, to_numbers
 from cpgkit.io.layout import (
@@ -24,7 +25,7 @@ from cpgkit.io.layout import (
     numeric_columns,
     split_line,
 )
-from cpgkit.io.text import BLOCK_BYTES, Block, Source, count_byte, decode, describe, line_blocks
+from cpgkit.io.text import BLOCK_BYTES, Block, Source, decode, describe, line_blocks
 from cpgkit.parallel import ordered_map
 
 log = logging.getLogger(__name__)
@@ -170,7 +171,7 @@ class TableReader:
         data, separator, width = block.data, self.layout.separator, self.layout.width
         if separator == WHITESPACE:
             data, separator = data.replace(b" ", b"\t"), "\t"
-        if not _is_regular(data, separator.encode(), width, block.lines):
+        if not is_regular(data, separator, width):
             return None
         as_text = dict.fromkeys(map(str, range(width)), DTYPES[str])
         texts = {place for place, kind in wanted.values() if kind is str}
@@ -242,13 +243,11 @@ def refuse_rows(rows: pl.DataFrame, source: str, *checks: tuple[pl.Expr, str]) -
         raise DataError(checks[place][1], source, line)
 
 
-def _is_regular(data: bytes, separator: bytes, width: int, lines: int) -> bool:
+def is_regular(data: bytes, separator: str, width: int) -> bool:
     """Whether every line has ``width`` cells, and none is empty or a comment."""
-    if count_byte(data, separator) != (width - 1) * lines:
-        return False
     if b"#" in data and any(data.startswith(mark) or b"\n" + mark in data for mark in map(str.encode, COMMENT_MARKS)):
         return False
     codes = np.frombuffer(data, np.uint8)
-    marks = np.flatnonzero((codes == separator[0]) | (codes == 10))
-    ends = marks[width - 1 :: width]
-    return bool((codes[ends] == 10).all() and (np.diff(ends, prepend=-1) > width).all())
+    ends = np.flatnonzero(codes == ord("\n"))
+    separators = bits.count_before(bits.pack(codes == ord(separator)), ends)
+    return bool((np.diff(separators, prepend=0) == width - 1).all() and (np.diff(ends, prepend=-1) > width).all())

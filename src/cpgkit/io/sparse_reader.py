@@ -8,7 +8,7 @@ import polars as pl
 
 from cpgkit.arrays import Floats, Ints, ranges
 from cpgkit.io.layout import MISSING, WHITESPACE
-from cpgkit.io.reader import TableReader, Wanted
+from cpgkit.io.reader import TableReader, Wanted, is_regular
 from cpgkit.io.text import Block
 
 
@@ -46,11 +46,11 @@ class SparseReader(TableReader):
         layout, width = self.layout, self.layout.width
         if layout.separator == WHITESPACE or layout.decimal_comma or b'"' in block.data or not block.data.isascii():
             return None
+        if not is_regular(block.data, layout.separator, width):
+            return None
         codes, separator = np.frombuffer(b"\n" + block.data + b"\0\0\0\0", np.uint8), ord(layout.separator)
         is_mark = (codes == separator) | (codes == 10)
         marks = np.flatnonzero(is_mark)  # cell k lies between marks k and k + 1
-        if len(marks) != block.lines * width + 1 or (codes[marks[::width]] != 10).any():
-            return None
         # A row's first cell follows a line feed, so it is always kept.
         is_gap = codes[:-4] == separator
         is_gap &= ((codes[1:-3] == ord("N")) & (codes[2:-2] == ord("A")) & is_mark[3:-1]) | (
@@ -63,8 +63,6 @@ class SparseReader(TableReader):
         cells = pl.Series([text.replace(layout.separator, "\n")]).str.split("\n")[0]
         rows, columns = np.divmod(kept, width)
 
-        if cells.filter(columns == 0).str.contains(r"^\s*(#|$)").any():
-            return None  # perhaps a comment or an empty row
         wanted = (columns >= places.start) & (columns < places.stop)
         filled = cells.filter(wanted)
         values = filled.cast(pl.Float64, strict=False)

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ def key_ranges(files: Sequence[SortedRuns]) -> list[tuple[int, int]]:
     """Ranges that cover the genome, each with a bounded number of all the files' sites."""
     marks = np.sort(np.concatenate([marks for file in files for marks in file.marks]))
     edges = [0, *np.unique(marks[:: max(RANGE_SITES // _MARK_EVERY, 1)])[1:].tolist(), np.iinfo(np.int64).max]
-    return [(edges[place], edges[place + 1]) for place in range(len(edges) - 1)]
+    return list(pairwise(edges))
 
 
 def _in_runs(blocks: Iterable[Sites]) -> Iterator[Sites]:

@@ -4,7 +4,9 @@ import codecs
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple, TypeAlias
 
 import numpy as np
 from xopen import xopen
@@ -17,6 +19,7 @@ Source: TypeAlias = str | os.PathLike[str]
 
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20
+_SAMPLE_BYTES = 24 << 20
 
 
 class Block(NamedTuple):
@@ -39,11 +42,6 @@ def describe(source: Source) -> str:
     return "standard input" if source == "-" else os.fspath(source)
 
 
-def count_byte(data: bytes, byte: bytes) -> int:
-    """``data.count(byte)``, several times faster and without holding the interpreter lock."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == byte[0]))
-
-
 def decode(data: bytes, source: Source, first_line: int) -> str:
     try:
         return data.decode()
@@ -57,16 +55,19 @@ def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
     # Once glibc has freed a block this large, it reuses memory for smaller ones. Otherwise it would map and fault in
     # fresh pages for every block and every temporary array, which takes as long as parsing them.
     bytes(30 << 20)
-    try:
-        with xopen(source, "rb", threads=0) as stream:
-            while chunk := stream.read(size):
-                yield chunk
-    except Exception as error:  # each decompressor has its own error classes
-        if isinstance(error, OSError) and error.strerror:
-            raise DataError(f"cannot be read ({error.strerror}). Check the path.", describe(source)) from None
-        raise DataError(
-            f"the compressed data is truncated or damaged ({error}). Download or copy the file again.", describe(source)
-        ) from None
+    with _opened(source) as stream:
+        while chunk := stream.read(size):
+            yield chunk
+
+
+def likely_size(source: Source) -> int:
+    """The bytes of text in a file, from how far its start expands. A pipe, which can be read only once, gives 0."""
+    if source == "-" or not Path(source).is_file():
+        return 0
+    with _opened(source) as stream:
+        expanded = len(stream.read(_SAMPLE_BYTES))
+        # The decompressor reads ahead, so this errs on the low side.
+        return expanded * Path(source).stat().st_size // max(os.lseek(stream.fileno(), 0, os.SEEK_CUR), 1)
 
 
 def text_chunks(source: Source, size: int = BLOCK_BYTES) -> Iterator[bytes]:
@@ -111,9 +112,23 @@ def line_blocks(source: Source, size: int = BLOCK_BYTES) -> Iterator[Block]:
             rest += chunk
             continue
         data, rest = b"".join((rest, memoryview(chunk)[:end])), chunk[end:]
-        lines = count_byte(data, b"\n")
+        # Several times faster than data.count, and without holding the interpreter lock.
+        lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
         yield Block(data, line, lines)
         line += lines
     if rest:
         log.warning("%s: the last line has no line end. Check that the file was not cut off.", describe(source))
         yield Block(rest + b"\n", line, 1)
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[IO[bytes]]:
+    try:
+        with xopen(source, "rb", threads=0) as stream:
+            yield stream
+    except Exception as error:  # each decompressor has its own error classes
+        if isinstance(error, OSError) and error.strerror:
+            raise DataError(f"cannot be read ({error.strerror}). Check the path.", describe(source)) from None
+        raise DataError(
+            f"the compressed data is truncated or damaged ({error}). Download or copy the file again.", describe(source)
+        ) from None

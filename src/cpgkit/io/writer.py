@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from cpgkit.arrays import Columns
 
@@ -32,7 +34,10 @@ def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None
     """
     frame = _frame(table)
     texts = [_inert(column) for column in frame.iter_columns() if column.dtype == pl.String]
-    frame = frame.with_columns(texts).with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+    numbers = pl.col(pl.Float32, pl.Float64)
+    infinite = [column.name for column in frame.select(numbers.is_infinite().any()) if column.item()]
+    frame = frame.with_columns(*texts, numbers.fill_nan(None))
+    frame = frame.with_columns(pl.col(infinite).cast(pl.String).str.replace("inf", "Inf"))  # as R spells it
     # Through a buffer, since Polars would write to a compressing stream's file behind its back.
     rows = max(_CELLS_AT_ONCE // frame.width, 1)
     for start in range(0, max(frame.height, 1), rows):
@@ -50,7 +55,15 @@ def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = Fa
 def to_pandas(table: Table) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame({column.name: column.to_numpy() for column in _frame(table).iter_columns()})
+    return pd.DataFrame({column.name: _array(column) for column in _frame(table).iter_columns()}, copy=False)
+
+
+def _array(column: pl.Series) -> NDArray[Any]:
+    if column.dtype != pl.String:
+        return column.to_numpy(writable=True)
+    # A run of one name shares one Python string, where each row's own would take 60 bytes.
+    lengths, texts = column.rle().struct.unnest().iter_columns()
+    return np.repeat(texts.to_numpy(), lengths.to_numpy())
 
 
 def _frame(table: Table) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """Annotations in GFF3, GTF, BED12 or BED, told apart by their content."""
 
-import logging
 import re
 from itertools import chain
 
@@ -12,8 +11,6 @@ from cpgkit.io.reader import TableReader
 from cpgkit.io.text import BLOCK_BYTES, Source, describe, line_blocks
 
 __all__ = ["Annotation", "read_annotation"]
-
-log = logging.getLogger(__name__)
 
 # Columns 4 and 5 are numbers in both families, at times. Only in GFF is column 3 a word.
 _GFF = re.compile(

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from cpgkit.errors import UsageError, require_choice
 
-#: The reads that a cytosine needs for its level to count.
-MIN_COVERAGE = 3
 CONTEXTS = ("CG", "CHG", "CHH", "all")
 MODIFICATIONS = ("5mC", "5hmC")
 FORMATS = {

@@ -41,6 +41,13 @@ def first_from(mask: Mask, places: Ints) -> Ints:
     return words * 64 + np.bitwise_count(~rest & (rest - _ONE))
 
 
+def count_before(mask: Mask, places: Ints) -> Ints:
+    """How many bits are set before each place."""
+    words = places >> 6
+    through_word = np.cumsum(np.bitwise_count(mask), dtype=np.int64)[words]
+    return through_word - np.bitwise_count(mask[words] >> (places & 63).astype(np.uint64))
+
+
 def flip(mask: Mask, places: Ints) -> None:
     np.bitwise_xor.at(mask, places >> 6, _ONE << (places & 63).astype(np.uint64))
 
