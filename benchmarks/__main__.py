@@ -40,8 +40,8 @@ def print_sizes(cases: Iterable[Case], folder: Path, *, galaxy: bool) -> None:
                 case.prepare(place, scale)
             ways = (f"{CPGKIT} {case.command}", f"{sys.executable} -c {shlex.quote(f'import cpgkit; {case.api}')}")
             timings = [measure(way, place, 1) for way in ways for place in places]
-            jobs = [f"{time_job(case, place):.1f}" for place in places if time_job]
-            print_row(case.job, case.usual_size, *(f"{t.seconds:.1f} ({t.megabytes:.0f})" for t in timings), *jobs)
+            timings += [time_job(case, place) for place in places if time_job]
+            print_row(case.job, case.usual_size, *(f"{t.seconds:.1f} ({t.megabytes:.0f})" for t in timings))
 
 
 def main() -> None:

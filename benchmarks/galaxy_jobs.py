@@ -1,16 +1,18 @@
 """Time a case as a Galaxy job, by filling in the tool's form as its command line says."""
 
+import copy
 import shlex
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timing import Case
+from benchmarks.timing import Case, Timing
 from harness.form import Field, command_parser, form_fields
-from harness.galaxy import running_galaxy
-from harness.history import History
+from harness.galaxy import LOCAL_JOBS, running_galaxy
+from harness.history import History, Item
 from harness.paths import TEST_DATA, fresh_folder
 
 # For each tool, its positional argument and the field that takes it.
@@ -32,30 +34,37 @@ _SET_BY_WRAPPER = {"--output", "--out-dir", "--header", "--threads"}
 
 
 @contextmanager
-def galaxy_timer() -> Iterator[Callable[[Case, Path], float]]:
-    """Start a Galaxy, and yield ``time_job(case, folder)``: the seconds from submitting the job to its end."""
-    with running_galaxy(fresh_folder("benchmark")) as account:
+def galaxy_timer() -> Iterator[Callable[[Case, Path], Timing]]:
+    """Start a Galaxy, and yield ``time_job(case, folder)``, which times from submitting the job to its end."""
+    home = fresh_folder("benchmark")
+    peak = home / "peak_kilobytes"
+    jobs = copy.deepcopy(LOCAL_JOBS)
+    measured_python = f'python() {{ /usr/bin/time -f %M -o {shlex.quote(str(peak))} python "$@"; }}; export -f python'
+    jobs["execution"]["environments"]["local"]["env"] = [{"execute": measured_python}]
+    with running_galaxy(home, settings={"job_config": jobs}) as account:
+        history = History(account, "benchmark")
 
-        def time_job(case: Case, folder: Path) -> float:
-            return time_command(History(account, case.job), case.command, folder)
+        @cache
+        def linked(paths: tuple[Path, ...], datatype: str) -> list[Item]:
+            # Named as the command would name them, so that a table of models still fits its samples.
+            return history.link_all([(path.name.split(".")[0], path) for path in paths], datatype)
 
-        time_command(History(account, "warm-up"), "kde mosaic.tsv", TEST_DATA)  # the first job loads much of Galaxy
-        yield time_job
+        def time_command(command_line: str, folder: Path) -> Timing:
+            command, *words = shlex.split(command_line)
+            expanded = [sorted(map(str, folder.glob(word))) if "*" in word else [word] for word in words]
+            fields = form_fields(history.galaxy, command)
+            inputs = _form_values(command, [word for group in expanded for word in group], fields)
+            for name, field in {field.path: field for field in fields if field.kind == "data"}.items():
+                if name in inputs:
+                    paths = tuple(folder / file for file in _as_list(inputs[name]))
+                    inputs[name] = {"values": linked(paths, _datatype(field, paths[0]))}
+            peak.unlink(missing_ok=True)
+            start = time.perf_counter()
+            history.run(f"cpgkit_{command}", inputs)
+            return Timing(time.perf_counter() - start, int(peak.read_text()) / 1000)
 
-
-def time_command(history: History, command_line: str, folder: Path) -> float:
-    command, *words = shlex.split(command_line)
-    expanded = [sorted(map(str, folder.glob(word))) if "*" in word else [word] for word in words]
-    fields = form_fields(history.galaxy, command)
-    inputs = _form_values(command, [word for group in expanded for word in group], fields)
-    for field in {field.path: field for field in fields if field.kind == "data" and field.path in inputs}.values():
-        paths = [folder / name for name in _as_list(inputs[field.path])]
-        # Named as the command would name them, so that a table of models still fits its samples.
-        datasets = history.link_all([(path.name.split(".")[0], path) for path in paths], _datatype(field, paths[0]))
-        inputs[field.path] = {"values": datasets}
-    start = time.perf_counter()
-    history.run(f"cpgkit_{command}", inputs)
-    return time.perf_counter() - start
+        time_command("kde mosaic.tsv", TEST_DATA)  # the first job loads much of Galaxy
+        yield lambda case, folder: time_command(case.command, folder)
 
 
 def _form_values(command: str, words: list[str], fields: list[Field]) -> dict[str, Any]:
@@ -99,8 +108,8 @@ def _fits(field: Field, value: object, values: dict[str, Any]) -> bool:
 def _datatype(field: Field, path: Path) -> str:
     """One that the field takes as it is, so that Galaxy converts nothing. The tools go by the content."""
     accepted = field.definition["extensions"]
-    if path.suffix in (".bw", ".bigwig"):
-        return "bigwig"
+    if "txt" in accepted and path.suffix != ".gz":
+        return "txt"  # the quickest to add
     return next(datatype for datatype in accepted if datatype.endswith(".gz") == (path.suffix == ".gz"))
 
 

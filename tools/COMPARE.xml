@@ -83,7 +83,8 @@
         <data name="deeptools" format="deeptools_compute_matrix_archive" from_work_dir="completed.gz" label="${tool.name} on ${on_string}: completed matrix for deepTools">
             <filter>extra_outputs and "deeptools" in extra_outputs</filter>
         </data>
-        <data name="completed" format="tabular" from_work_dir="completed.tsv" label="${tool.name} on ${on_string}: completed matrix">
+        <!-- tsv, for the reason given in matrix.xml. -->
+        <data name="completed" format="tsv" from_work_dir="completed.tsv" label="${tool.name} on ${on_string}: completed matrix">
             <filter>extra_outputs and "completed" in extra_outputs</filter>
         </data>
         <expand macro="table" name="cross_validation" file="cross_validation.tsv" label="cross-validation" columns="side,n,r,slope,variance_explained,sample">
@@ -149,7 +150,7 @@
                     <has_line_matching expression="upstream(\t0\.\d+){3}\t\d+\t\d+\t10\t\d+\tdeeptools_matrix\.gz"/>
                 </assert_contents>
             </output>
-            <output name="completed" ftype="tabular">
+            <output name="completed" ftype="tsv">
                 <assert_contents>
                     <has_text_matching expression="^region\t-\d+\t"/>
                 </assert_contents>

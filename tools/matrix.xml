@@ -44,14 +44,15 @@
         </expand>
     </inputs>
     <outputs>
-        <data name="matrix" format="tabular" from_work_dir="matrix.tsv" label="${tool.name} on ${on_string}: ${boundary}"/>
+        <!-- As tabular, Galaxy would guess each cell's type, which takes ten times as long as the job. -->
+        <data name="matrix" format="tsv" from_work_dir="matrix.tsv" label="${tool.name} on ${on_string}: ${boundary}"/>
     </outputs>
     <tests>
         <!-- The 600 simulated genes have 891 inner exons. -->
         <test expect_num_outputs="1">
             <param name="calls" value="calls.cov.gz"/>
             <param name="annotation" value="genome.gff3.gz"/>
-            <output name="matrix" ftype="tabular">
+            <output name="matrix" ftype="tsv">
                 <assert_contents>
                     <has_n_lines n="892"/>
                     <has_n_columns n="201"/>
@@ -73,7 +74,7 @@
                 <param name="merge_strands" value="true"/>
                 <param name="format" value="bedmethyl"/>
             </section>
-            <output name="matrix" ftype="tabular">
+            <output name="matrix" ftype="tsv">
                 <assert_contents>
                     <has_n_lines n="601"/>
                     <has_line line="region&#9;-50&#9;-25&#9;0&#9;25"/>
@@ -114,6 +115,9 @@ The job's log counts what each rule removed. If few boundaries are left, try few
 A row is one boundary, named by its chromosome, coordinate and strand. A column is a position: negative ones lie
 upstream, and 0 is the first base downstream. A cell is the share of methylated reads, from 0 to 1. Most cells are
 ``NA``, because most positions hold no covered cytosine. That is expected.
+
+The matrix has the datatype ``tsv``. For a tool that takes only ``tabular``, change the datatype in the dataset's
+attributes.
     ]]></help>
     <expand macro="cite_compare"/>
 </tool>
