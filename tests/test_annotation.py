@@ -36,7 +36,7 @@ def test_any_order_block_size_and_line_end(tmp_path, write, seed):
         lines += ["##FASTA", ">chr1", "ACGT"]
     top = chance.choice(["", "\ufeff", "track name=genes\n", "Genes of the bee\n"])
     (tmp_path / "x").write_bytes((top + chance.choice(["\n", "\r\n", "\r"]).join(lines)).encode())
-    annotation = read_annotation(tmp_path / "x", chance.choice([30, 500, 99_999]))
+    annotation = read_annotation(tmp_path / "x", chance.choice([1, 3]), chance.choice([30, 500, 99_999]))
     assert parts(annotation, "exons") == {name: exons for gene in GENES for name, exons in gene.isoforms().items()}
     assert parts(annotation, "cds") == {name: g.coding(exons) for g in GENES for name, exons in g.isoforms().items()}
     places = annotation.genes.select("chrom", "start", "end", "strand").rows()

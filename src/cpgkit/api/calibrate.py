@@ -101,7 +101,7 @@ def _measure(
     calls: Sequence[Source], annotation: Source, options: CalibrateOptions, reading: CallsOptions, threads: int | None
 ) -> pl.DataFrame:
     """Each gene's ``level`` and ``sites``, under its own ``name`` and those of its transcripts."""
-    model = read_annotation(annotation)
+    model = read_annotation(annotation, threads)
     genes, index = model.genes, SequenceIndex()
     starts, ends = (index.keys(genes["chrom"], genes[edge].to_numpy()) for edge in ("start", "end"))
     sites, _ = read_sites_within(

@@ -95,7 +95,7 @@ def _chunks(fasta: Source, options: CpgoeOptions, annotation: Source | None, thr
         if options.repeats or options.window:
             raise UsageError("--repeats and --window take no annotation. Leave it out.")
         features = select_features(
-            read_annotation(annotation), options.feature, options.all_isoforms, options.promoter_length
+            read_annotation(annotation, threads), options.feature, options.all_isoforms, options.promoter_length
         )
         text = extraction.feature_text(open_genome(fasta, threads), features, source, describe(annotation))
     elif options.feature:

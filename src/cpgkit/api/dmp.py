@@ -98,7 +98,7 @@ def dmp(
     names = sample_names(sources, names)
     noise = read_models(models, names, options)
     divergence = _shared_divergence(noise, models)
-    genes = None if annotation is None else read_annotation(annotation).genes
+    genes = None if annotation is None else read_annotation(annotation, threads).genes
 
     work = (_screen(source, model, options, threads) for source, model in zip(sources, noise, strict=True))
     screenings = list(progress(work, len(names)))

@@ -44,7 +44,7 @@ def matrix(
 def build_matrix(
     calls: Sequence[Source], annotation: Source, options: MatrixOptions, reading: CallsOptions, threads: int | None
 ) -> Matrix:
-    genes = read_annotation(annotation)
+    genes = read_annotation(annotation, threads)
     index = SequenceIndex()
     index.numbers(genes.transcripts["chrom"].unique().sort())  # so that the rows' order is not the file's
     found = _find_boundaries(genes, index, options)

@@ -18,7 +18,7 @@ _GFF = re.compile(
 )
 
 
-def read_annotation(source: Source, block_bytes: int = BLOCK_BYTES) -> Annotation:
+def read_annotation(source: Source, threads: int | None = 1, block_bytes: int = BLOCK_BYTES) -> Annotation:
     blocks = line_blocks(source, block_bytes)
     head = []
     for block in blocks:
@@ -26,5 +26,5 @@ def read_annotation(source: Source, block_bytes: int = BLOCK_BYTES) -> Annotatio
         if re.search(rb"^[^#\n].*\t\d", block.data, re.M) or block.first_line > 1000:
             break
     if any(_GFF.search(block.data, 0, 1 << 20) for block in head):
-        return GffAnnotation(describe(source), read_rows(chain(head, blocks), describe(source)))
+        return GffAnnotation(describe(source), read_rows(chain(head, blocks), describe(source), threads))
     return BedAnnotation(TableReader(source, blocks=chain(head, blocks)))

@@ -8,14 +8,15 @@ from cpgkit.coordinates import MAX_COORDINATE
 from cpgkit.errors import DataError
 from cpgkit.io.reader import refuse_rows
 from cpgkit.io.text import Block
+from cpgkit.parallel import ordered_map
 
 _TITLE_LINES = 10  # above the first feature, these may hold free text
 _COLUMNS = ("chrom", "source", "type", "start", "end", "score", "strand", "phase", "attributes")
 
 
-def read_rows(blocks: Iterable[Block], source: str) -> pl.DataFrame:
+def read_rows(blocks: Iterable[Block], source: str, threads: int | None) -> pl.DataFrame:
     """``type`` (lower case), the place, ``phase``, ``id``, ``parent``, ``gene``, ``partial`` and ``line``."""
-    rows = pl.concat([_parse(block, source) for block in _before_sequences(blocks)])
+    rows = pl.concat(ordered_map(lambda block: _parse(block, source), _before_sequences(blocks), threads))
     if not rows.height:
         raise DataError("the annotation has no features. Check the step that made it.", source)
     return rows
@@ -76,15 +77,16 @@ def _parse(block: Block, source: str) -> pl.DataFrame:
 
 
 def _attributes(data: bytes) -> dict[str, pl.Expr]:
-    text = pl.col("attributes")
+    text, whole = pl.col("attributes"), pl.Series([data])
+
+    def holds(*hints: bytes) -> bool:  # a pattern costs much more than this look
+        return any(whole.bin.contains(hint).item() for hint in hints)
 
     def found(pattern: str, *hints: bytes) -> pl.Expr:
-        if not any(hint in data for hint in hints):  # a pattern costs much more than this look
-            return pl.lit(None, pl.String)
-        return text.str.extract(pattern).str.strip_chars()
+        return text.str.extract(pattern).str.strip_chars() if holds(*hints) else pl.lit(None, pl.String)
 
     partial = r"(?:start|end)_range=|cds_(?:start|end)_NF|partial=true"
-    marked = any(hint in data for hint in (b"_range=", b"_NF", b"partial=true"))
+    marked = holds(b"_range=", b"_NF", b"partial=true")
     return {
         "id": found(r'(?:^|[;" ])(?:ID|Id|id)=([^;"]+)', b"D=", b"d="),
         "parent": found(r'(?:^|[;" ])(?:[Pp]arent|PARENT)=([^;"]+)', b"arent=", b"PARENT="),
