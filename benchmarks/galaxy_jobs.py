@@ -108,6 +108,8 @@ def _fits(field: Field, value: object, values: dict[str, Any]) -> bool:
 def _datatype(field: Field, path: Path) -> str:
     """One that the field takes as it is, so that Galaxy converts nothing. The tools go by the content."""
     accepted = field.definition["extensions"]
+    if path.suffix == ".bw":
+        return "bigwig"
     if "txt" in accepted and path.suffix != ".gz":
         return "txt"  # the quickest to add
     return next(datatype for datatype in accepted if datatype.endswith(".gz") == (path.suffix == ".gz"))

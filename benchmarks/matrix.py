@@ -1,15 +1,14 @@
 """``matrix`` against deepTools 4's computeMatrix, which must be on the PATH; and ``calibrate``, which has no peer."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import polars as pl
-import pybigtools
 
-from benchmarks.timing import CPGKIT, Case, Result, cached, measure
+from benchmarks.timing import CPGKIT, Case, Result, Timing, cached, measure
 from simulate.genomes import gff3_text
-from simulate.large import site_blocks, spread_genes, write_calls
+from simulate.large import site_blocks, spread_genes, write_calls, write_levels
 from simulate.sequences import write_text
 
 
@@ -18,24 +17,24 @@ def _boundaries(path: Path, sequences: int, length: int) -> None:
     write_text(path, "".join(f"{g.chrom}\t{g.start}\t{g.end}\t{g.name}\t0\t{g.strand}\n" for g in genes))
 
 
-def _bigwig(path: Path) -> None:
-    sites = pl.concat(site_blocks(2_000_000, 5, 20_000_000, 5))
-    rows = sites.select("chrom", start=pl.col("pos") - 1, end="pos", level=pl.col("c") / (pl.col("c") + pl.col("t")))
-    pybigtools.open(str(path), "w").write({f"seq{number}": 20_000_001 for number in range(1, 6)}, rows.iter_rows())
+def _against_deeptools(folder: Path, million: int, sequences: int, length: int, seed: int) -> list[Timing]:
+    """Ours from a coverage file, ours from a bigWig, and computeMatrix from that bigWig."""
+    name, sites = f"{million}m", partial(site_blocks, million * 1_000_000, sequences, length, seed)
+    cached(folder / f"{name}.cov", lambda path: write_calls(path, sites()))
+    cached(folder / f"{name}.bw", lambda path: write_levels(path, sites(), sequences, length))
+    cached(folder / f"{name}.bed", lambda path: _boundaries(path, sequences, length))
+    ours = f"{CPGKIT} matrix --annotation {name}.bed --boundary start --flank 200 -o matrix.tsv --calls {name}"
+    peer = f"computeMatrix reference-point -S {name}.bw -R {name}.bed -a 200 -b 200 -bs 1 -p 2 -o matrix.gz"
+    return [measure(command, folder) for command in (f"{ours}.cov", f"{ours}.bw", peer)]
 
 
 def targets(folder: Path) -> Iterator[Result]:
-    cached(folder / "2m.cov", lambda path: write_calls(path, site_blocks(2_000_000, 5, 20_000_000, 5)))
-    cached(folder / "2m.bw", _bigwig)
-    cached(folder / "2m.bed", lambda path: _boundaries(path, 5, 20_000_000))
-    command = f"{CPGKIT} matrix --calls {{0}}.cov --annotation {{0}}.bed --boundary start --flank 200 -o matrix.tsv"
-    ours = measure(command.format("2m"), folder)
-    peer = measure("computeMatrix reference-point -S 2m.bw -R 2m.bed -a 200 -b 200 -bs 1 -p 2 -o matrix.gz", folder)
-    yield Result("matrix, 2 million sites, 20,000 boundaries", ours, "computeMatrix", peer.seconds, "at least 2x")
-
-    cached(folder / "56m.cov", lambda path: write_calls(path, site_blocks(56_000_000, 25, 120_000_000, 6)))
-    cached(folder / "56m.bed", lambda path: _boundaries(path, 25, 120_000_000))
-    yield Result("matrix, 56 million sites", measure(command.format("56m"), folder, 1), target="under 1 GB")
+    text, bigwig, peer = _against_deeptools(folder, 2, 5, 20_000_000, 5)
+    yield Result("matrix, 2 million sites, 20,000 boundaries", text, "computeMatrix", peer.seconds, "at least 2x")
+    yield Result("matrix, those sites as a bigWig", bigwig, "computeMatrix", peer.seconds)
+    text, bigwig, peer = _against_deeptools(folder, 56, 25, 120_000_000, 6)
+    yield Result("matrix, 56 million sites", text, target="under 1 GB")
+    yield Result("matrix, 56 million sites as a bigWig", bigwig, "computeMatrix", peer.seconds)
 
 
 def _methylome(name: str, calls: str, sequences: int, bases: float, **written: object):
@@ -43,7 +42,10 @@ def _methylome(name: str, calls: str, sequences: int, bases: float, **written: o
         count = max(int(sequences * scale), 1) if sequences > 1 else 1
         length = int(bases * scale / count)
         sites = site_blocks(int(2_000_000 * scale), count, length, 61)
-        cached(folder / calls, lambda path: write_calls(path, sites, **written))
+        if calls.endswith(".bw"):
+            cached(folder / calls, lambda path: write_levels(path, sites, count, length))
+        else:
+            cached(folder / calls, lambda path: write_calls(path, sites, **written))
         genes = spread_genes(int(7000 * scale), count, length, 61, exons=4)
         cached(folder / f"{name}.gff3", lambda path: write_text(path, gff3_text(genes)))
         ratios = np.random.default_rng(61).uniform(0.2, 1.4, len(genes))
@@ -71,6 +73,13 @@ CASES = [
         "--boundary tss --flank 2000 --bin-size 20 -o matrix.tsv",
         "cpgkit.matrix('plant.report', 'plant.gff3', cpgkit.MatrixOptions('tss', 2000, 20), "
         "reading=cpgkit.CallsOptions(context='CHH'))",
+    ),
+    Case(
+        "matrix, bigWig",
+        "2 million sites, 10,000 scaffolds",
+        _methylome("plant", "plant.bw", 10_000, 40e6),
+        "matrix --calls plant.bw --annotation plant.gff3 --boundary tss -o matrix.tsv",
+        "cpgkit.matrix('plant.bw', 'plant.gff3', cpgkit.MatrixOptions('tss'))",
     ),
     Case(
         "calibrate --calls",

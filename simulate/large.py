@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pyBigWig
 from xopen import xopen
 
 from simulate.genomes import Gene
@@ -81,3 +82,15 @@ def write_calls(
             stream.write(
                 rows.select(report if context else coverage).write_csv(separator="\t", include_header=False).encode()
             )
+
+
+def write_levels(path: Path, blocks: Iterator[pl.DataFrame], sequences: int, length: int) -> None:
+    """The same sites as a bigWig."""
+    with pyBigWig.open(str(path), "w") as track:
+        track.addHeader([(f"seq{number}", length + 1) for number in range(1, sequences + 1)], maxZooms=0)
+        for block in blocks:
+            columns = block.select(
+                "chrom", pl.col("pos") - 1, end="pos", level=pl.col("c") / (pl.col("c") + pl.col("t"))
+            )
+            chroms, starts, ends, levels = (column.to_list() for column in columns)
+            track.addEntries(chroms, starts, ends=ends, values=levels)

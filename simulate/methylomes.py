@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyBigWig
 
 from simulate.genomes import Genome, example_genome
 from simulate.sequences import write_text
@@ -121,11 +122,12 @@ def calls_text(sites: list[Site], form: str) -> str:
 
 
 def write_bigwig(path: Path, sites: list[Site]) -> Path:
-    import pybigtools
-
     listed = sorted(site for site in sites if site.context == "CG" and site.total)
-    rows = ((site.chrom, site.start, site.start + 1, site.percent / 100) for site in listed)
-    pybigtools.open(str(path), "w").write({site.chrom: site.start + 10 for site in listed}, rows)
+    rows = [(site.chrom, site.start, site.start + 1, site.percent / 100) for site in listed]
+    chroms, starts, ends, levels = map(list, zip(*rows, strict=True))
+    with pyBigWig.open(str(path), "w") as track:
+        track.addHeader(list(dict(zip(chroms, ends, strict=True)).items()))
+        track.addEntries(chroms, starts, ends=ends, values=levels)
     return path
 
 

@@ -6,6 +6,7 @@ A reader may refuse any input, but only with a DataError. Each other failure is 
 import gzip
 import logging
 import sys
+import tempfile
 import traceback
 from pathlib import Path
 
@@ -20,6 +21,7 @@ with atheris.instrument_imports(include=["cpgkit"]):
     from cpgkit.io.calls.reader import CallsFile
 
 from simulate import genomes, methylomes
+from tests.test_bigwig import one_section
 
 GENOME = genomes.make_genome(1, seed=1, chromosomes=1)
 SITES = methylomes.make_methylome(GENOME, seed=1, length=90)
@@ -28,6 +30,11 @@ SITES = methylomes.make_methylome(GENOME, seed=1, length=90)
 def example(name, lines):
     data = (Path(__file__).parents[1] / "test-data" / name).read_bytes()
     return "".join((gzip.decompress(data) if name.endswith(".gz") else data).decode().splitlines(True)[:lines])
+
+
+def bigwig_seeds():
+    with tempfile.TemporaryDirectory() as folder:
+        return [one_section(Path(folder, "x"), compressed).read_bytes() for compressed in (False, True)]
 
 
 def read_fasta(path, choice):
@@ -67,6 +74,7 @@ READERS = {
         read_calls,
         [methylomes.calls_text(SITES, form)[:700].rpartition("\n")[0] for form in methylomes.FORMATS],
     ),
+    "bigwig": (read_calls, bigwig_seeds()),
     "annotation": (
         read_features,
         [write(GENOME.genes) for write in (genomes.gff3_text, genomes.gtf_text, genomes.bed12_text)],
@@ -86,7 +94,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[2])
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds):
-        (folder / "corpus" / f"seed{number}").write_text(seed)
+        (folder / "corpus" / f"seed{number}").write_bytes(seed if isinstance(seed, bytes) else seed.encode())
 
     def attempt(data):
         (folder / "input").write_bytes(data)

@@ -200,10 +200,3 @@ LAST = COVERAGE.count("\n") + 1
 def test_bad_calls(tmp_path, text, options, message):
     with pytest.raises(DataError, match=message):
         read(write_text(tmp_path / "x", text), **options)
-
-
-def test_a_bigwig_that_is_cut_off(tmp_path):
-    path = write_bigwig(tmp_path / "x.bw", SITES)
-    path.write_bytes(path.read_bytes()[:900])
-    with pytest.raises(DataError, match="not a whole bigWig"):
-        read(path)

@@ -42,7 +42,7 @@ def test_lock_and_environment_follow_the_wrappers():
 def test_recipe_follows_the_package():
     recipe = yaml.safe_load((ROOT / "tool_dependencies" / "recipe" / "meta.yaml").read_text())
     assert recipe["package"]["version"] == __version__
-    assert [line.replace("-base", "").replace(" ", "") for line in recipe["requirements"]["run"][1:]] == DEPENDENCIES
+    assert [re.sub("python-|-base| ", "", line) for line in recipe["requirements"]["run"][1:]] == DEPENDENCIES
 
 
 @pytest.mark.parametrize("workflow", WORKFLOWS)

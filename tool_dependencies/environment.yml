@@ -9,7 +9,6 @@ dependencies:
   - numpy=2.4.6
   - pandas=3.0.6
   - polars=1.44.2
-  - pybigtools=0.2.5
   - pysam=0.24.1
   - python-isal=1.8.0
   - scipy=1.17.1

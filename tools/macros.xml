@@ -11,7 +11,6 @@
             <requirement type="package" version="2.4.6">numpy</requirement>
             <requirement type="package" version="3.0.6">pandas</requirement>
             <requirement type="package" version="1.44.2">polars</requirement>
-            <requirement type="package" version="0.2.5">pybigtools</requirement>
             <requirement type="package" version="0.24.1">pysam</requirement>
             <requirement type="package" version="1.8.0">python-isal</requirement>
             <requirement type="package" version="1.17.1">scipy</requirement>

@@ -20,11 +20,11 @@ requirements:
     - pip
   run:
     - python >=3.11
+    - python-isal >=1.6
     - matplotlib-base >=3.10
     - numpy >=2.0
     - pandas >=2.2
     - polars >=1.44
-    - pybigtools >=0.2.4
     - pysam >=0.23
     - scipy >=1.15
     - tqdm >=4.66

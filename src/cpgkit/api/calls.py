@@ -33,7 +33,7 @@ def read_sites_within(
     files: list[CallsFile] = []
     pooled: list[Sites] = []
     for source in sources:
-        files.append(file := CallsFile(source, options, index, threads))
+        files.append(file := CallsFile(source, options, index, threads, within=wanted))
         require_alike(files)
         blocks = (joined([block]) for block in file.blocks())  # sorted keys are much quicker to look up
         sites = file.distinct([block.take(wanted.overlaps(block.keys, block.keys + 1)) for block in blocks])

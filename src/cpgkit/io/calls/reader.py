@@ -9,14 +9,17 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from cpgkit.arrays import Bools, Ints
 from cpgkit.coordinates import MAX_COORDINATE, SequenceIndex, position_of, sequence_of
 from cpgkit.errors import DataError, examples
-from cpgkit.io.calls.bigwig import bigwig_blocks, is_bigwig
+from cpgkit.intervals import Cover
+from cpgkit.io.calls.bigwig import BigWig, is_bigwig
 from cpgkit.io.calls.detection import detect_format
 from cpgkit.io.calls.formats import context_class, describe_format, levels_format, modification_of
 from cpgkit.io.calls.options import FORMATS, CallsOptions
 from cpgkit.io.reader import TableReader, refuse_rows
 from cpgkit.io.text import BLOCK_BYTES, Source, describe
+from cpgkit.parallel import ordered_map
 from cpgkit.sites import ConflictingRows, Sites, distinct_sites
 
 log = logging.getLogger(__name__)
@@ -40,17 +43,18 @@ class CallsFile:
         index: SequenceIndex,
         threads: int | None = 1,
         block_bytes: int = BLOCK_BYTES,
+        *,
+        within: Cover | None = None,
     ) -> None:
+        """Sites outside ``within`` may be left unread, where the format has an index."""
         self.name = describe(source)
         self._mentioned = np.zeros(0, bool)  # by sequence number
         self.level_scale = 1
         self.repeated_rows = 0
         self._options, self._index = options, index
         if options.format == "bigwig" or (options.format is None and is_bigwig(source)):
-            name, frames = "bigwig", bigwig_blocks(source)
-            first = next(frames, None)
-            self._format = levels_format(first is not None and (first["end"] - first["start"] == 2).all())
-            self._blocks: Iterator[_Sifted] = map(self._sifted, frames if first is None else chain([first], frames))
+            name = "bigwig"
+            self._blocks = self._open_bigwig(BigWig(source), within, threads)
         else:
             table = TableReader(source, block_bytes=block_bytes)
             name = options.format or detect_format(table)
@@ -77,9 +81,7 @@ class CallsFile:
         """The sites that have reads, in the file's order. A level is yet to be divided by ``level_scale``."""
         tally: Counter[str] = Counter()
         for rows, sequences, counted in self._blocks:
-            numbers = self._index.numbers(sequences)
-            self._mentioned = np.pad(self._mentioned, (0, len(self._index) - len(self._mentioned)))
-            self._mentioned[numbers] = True
+            self._mention(sequences)
             tally.update(counted)
             yield self._sites(rows)
         used = tally.pop("used", 0)
@@ -110,6 +112,26 @@ class CallsFile:
     def report_repeats(self) -> None:
         if self.repeated_rows:
             log.info("%s: %d row(s) repeat another exactly, and count once.", self.name, self.repeated_rows)
+
+    def _open_bigwig(self, track: BigWig, within: Cover | None, threads: int | None) -> Iterator[_Sifted]:
+        head = track.head()
+        self._format = levels_format(bool((head["end"] - head["start"] == 2).all()))
+        self.level_scale = 100 if track.highest > 1 else 1
+        self._mention(track.names)
+        origins = self._index.keys(track.names, np.zeros(len(track.names), np.int64))
+
+        def is_within(ids: Ints, starts: Ints, ends: Ints) -> Bools:
+            assert within
+            return within.overlaps(origins[ids] + starts, origins[ids] + ends)
+
+        choice = is_within if within else None
+        rest = ordered_map(lambda batch: self._sifted(track.rows(batch, choice)), track.batches(choice), threads)
+        return chain([self._sifted(head)], rest)
+
+    def _mention(self, sequences: pl.Series) -> None:
+        numbers = self._index.numbers(sequences)
+        self._mentioned = np.pad(self._mentioned, (0, len(self._index) - len(self._mentioned)))
+        self._mentioned[numbers] = True
 
     def _sifted(self, frame: pl.DataFrame) -> _Sifted:
         rows = self._checked(frame)
