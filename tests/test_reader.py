@@ -10,7 +10,8 @@ import pytest
 
 from cpgkit import DataError
 from cpgkit.io.ratios import read_samples
-from cpgkit.io.reader import TableReader, is_regular
+from cpgkit.io.reader import TableReader
+from cpgkit.io.regular import regular_lines
 from cpgkit.io.writer import to_pandas, write_table
 
 NAMES = ["g1", "#2", "5'UTR", "g#4", "NA", "g6", "g7", "g8"]
@@ -42,6 +43,7 @@ SAVED = {
     "csv title": "Table S1, ratios of 8 genes\ngene,ratio\n" + rows("{},{}"),
     "title without header": "Ratios of 2018\n" + CLEAN,
     "comments": "# made by hand\n" + CLEAN.replace("g6", "# a remark\ng6"),
+    "a comment that ends in a number": rows("{} {}").replace("g6", "# 2018\ng6"),
     "empty rows": "\n" + rows("{}\t{}\n\t\n"),
     "R row names": '"ratio"\n' + rows('"{}" {}'),
     "R row names with tabs": "ratio\n" + CLEAN,
@@ -126,14 +128,18 @@ def test_any_block_size_and_line_end_gives_the_rows_that_were_written(seed, tmp_
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_a_block_is_regular_when_each_line_has_the_width(seed):
+def test_a_line_is_regular_when_it_has_the_width_and_is_no_comment(seed):
     chance = random.Random(seed)
     width = chance.choice([2, 7, 150])
-    lines = [["x" * chance.choice([0, 1, 1, 70]) for _ in range(width)] for _ in range(chance.choice([1, 5, 20]))]
+    lines = [
+        [chance.choice(["", "x", "x" * 70, "#x", "##", "# "]) for _ in range(width)]
+        for _ in range(chance.choice([1, 5, 20]))
+    ]
     if seed % 2:  # the total of separators stays right
         chance.choice(lines).append(chance.choice(lines).pop())
     data = "".join("\t".join(line) + "\n" for line in lines).encode()
-    assert is_regular(data, "\t", width) == all(len(line) == width and any(line) for line in lines)
+    expected = [len(line) == width and any(line) and line[0] not in ("##", "# ") for line in lines]
+    assert regular_lines(data, "\t", width)[0].tolist() == expected
 
 
 def test_infinite_numbers_are_spelt_as_in_r_and_text_is_left_alone():

@@ -10,6 +10,8 @@ DTYPES: dict[type, type[pl.DataType]] = {str: pl.String, int: pl.Int64, float: p
 
 
 def to_numbers(cells: pl.Series, kind: type, lines: pl.Series, label: str, decimal_comma: bool) -> pl.Series:
+    if kind is float and not decimal_comma and not (plain := cells.cast(pl.Float64, strict=False)).has_nulls():
+        return plain.fill_nan(None)
     cells = cells.str.strip_chars()
     text = cells.str.replace("\u2212", "-", literal=True)
     # The other decimal mark may group thousands, so it must not be read as a fraction.

@@ -1,19 +1,19 @@
 """Delimited tables as people save them, streamed in blocks.
 
-A block whose lines all have the table's width goes straight to Polars. Any other is first tidied line by line.
+Lines that have the table's width go straight to Polars. Any others are tidied one by one.
 """
 
 import logging
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, compress
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
 
-from cpgkit import bits
+from cpgkit.arrays import Bools, Ints
 from cpgkit.errors import DataError, blaming, examples
 from cpgkit.io.cells import DTYPES, may_hide_text, plain_text, to_numbers
 from cpgkit.io.layout import (
@@ -25,6 +25,7 @@ from cpgkit.io.layout import (
     numeric_columns,
     split_line,
 )
+from cpgkit.io.regular import regular_lines
 from cpgkit.io.text import BLOCK_BYTES, Block, Source, decode, describe, line_blocks
 from cpgkit.parallel import ordered_map
 
@@ -160,19 +161,31 @@ class TableReader:
                 raise DataError("this row looks like a total or an average, not data. Delete it.", self.name, line)
 
     def _parse(self, block: Block, wanted: Wanted) -> tuple[pl.DataFrame, int]:
-        frame = self._split_regular(block, wanted)
-        if frame is not None:
-            with suppress(DataError):  # the slow way can tell a repeated header from a bad value
-                return self._convert(frame, wanted, may_hide_text(block.data, self.layout.separator)), 0
-        frame = self._split_by_line(block, wanted)
-        return self._convert(frame, wanted), block.lines - frame.height
+        with suppress(DataError):  # the slow way finds the first bad line, and tells it from a repeated header
+            if (frame := self._parse_quickly(block, wanted)) is not None:
+                return frame, block.lines - frame.height
+        frame = self._convert(self._split_by_line(block, wanted), wanted)
+        return frame, block.lines - frame.height
 
-    def _split_regular(self, block: Block, wanted: Wanted) -> pl.DataFrame | None:
-        data, separator, width = block.data, self.layout.separator, self.layout.width
+    def _parse_quickly(self, block: Block, wanted: Wanted) -> pl.DataFrame | None:
+        data, separator = block.data, self.layout.separator
+        regular, lengths = regular_lines(data, separator, self.layout.width)
+        if not regular.any():
+            return None
+        if not regular.all():
+            data = np.frombuffer(data, np.uint8)[np.repeat(regular, lengths)].tobytes()
         if separator == WHITESPACE:
             data, separator = data.replace(b" ", b"\t"), "\t"
-        if not is_regular(data, separator, width):
+        frame = self._split_regular(data, separator, block.first_line + np.flatnonzero(regular), wanted)
+        if frame is None:
             return None
+        frame = self._convert(frame, wanted, may_hide_text(data, separator))
+        if regular.all():
+            return frame
+        return pl.concat([frame, self._convert(self._split_by_line(block, wanted, ~regular), wanted)]).sort("line")
+
+    def _split_regular(self, data: bytes, separator: str, lines: Ints, wanted: Wanted) -> pl.DataFrame | None:
+        width = self.layout.width
         as_text = dict.fromkeys(map(str, range(width)), DTYPES[str])
         texts = {place for place, kind in wanted.values() if kind is str}
         typed = as_text | {str(place): DTYPES[kind] for place, kind in wanted.values() if place not in texts}
@@ -190,15 +203,15 @@ class TableReader:
                     quote_char='"' if b'"' in data else None,
                     raise_if_empty=False,
                 )
-                if frame.height == block.lines:
-                    lines = pl.int_range(block.first_line, block.first_line + block.lines)
+                if frame.height == len(lines):
                     return frame.select(**{name: str(place) for name, (place, _) in wanted.items()}, line=lines)
         return None
 
-    def _split_by_line(self, block: Block, wanted: Wanted) -> pl.DataFrame:
+    def _split_by_line(self, block: Block, wanted: Wanted, chosen: Bools | None = None) -> pl.DataFrame:
         layout = self.layout
         rows, numbers = [], []
-        for number, line in enumerate(decode(block.data, self.name, block.first_line).split("\n"), block.first_line):
+        lines = enumerate(decode(block.data, self.name, block.first_line).split("\n"), block.first_line)
+        for number, line in lines if chosen is None else compress(lines, chosen.tolist()):
             if is_blank(line) or line.startswith(COMMENT_MARKS):
                 continue
             row = split_line(line, layout.separator)
@@ -241,13 +254,3 @@ def refuse_rows(rows: pl.DataFrame, source: str, *checks: tuple[pl.Expr, str]) -
     if failed := [(line, place) for place, line in enumerate(lines) if line is not None]:
         line, place = min(failed)
         raise DataError(checks[place][1], source, line)
-
-
-def is_regular(data: bytes, separator: str, width: int) -> bool:
-    """Whether every line has ``width`` cells, and none is empty or a comment."""
-    if b"#" in data and any(data.startswith(mark) or b"\n" + mark in data for mark in map(str.encode, COMMENT_MARKS)):
-        return False
-    codes = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(codes == ord("\n"))
-    separators = bits.count_before(bits.pack(codes == ord(separator)), ends)
-    return bool((np.diff(separators, prepend=0) == width - 1).all() and (np.diff(ends, prepend=-1) > width).all())

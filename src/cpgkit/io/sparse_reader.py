@@ -7,8 +7,11 @@ import numpy as np
 import polars as pl
 
 from cpgkit.arrays import Floats, Ints, ranges
-from cpgkit.io.layout import MISSING, WHITESPACE
-from cpgkit.io.reader import TableReader, Wanted, is_regular
+from cpgkit.errors import DataError
+from cpgkit.io.cells import to_numbers
+from cpgkit.io.layout import WHITESPACE
+from cpgkit.io.reader import TableReader, Wanted
+from cpgkit.io.regular import regular_lines
 from cpgkit.io.text import Block
 
 
@@ -44,17 +47,19 @@ class SparseReader(TableReader):
 
     def _filled_cells(self, block: Block, texts: Wanted, places: range) -> Cells | None:
         layout, width = self.layout, self.layout.width
-        if layout.separator == WHITESPACE or layout.decimal_comma or b'"' in block.data or not block.data.isascii():
+        if layout.separator == WHITESPACE or b'"' in block.data or not block.data.isascii():
             return None
-        if not is_regular(block.data, layout.separator, width):
+        if not regular_lines(block.data, layout.separator, width)[0].all():
             return None
         codes, separator = np.frombuffer(b"\n" + block.data + b"\0\0\0\0", np.uint8), ord(layout.separator)
         is_mark = (codes == separator) | (codes == 10)
         marks = np.flatnonzero(is_mark)  # cell k lies between marks k and k + 1
         # A row's first cell follows a line feed, so it is always kept.
         is_gap = codes[:-4] == separator
-        is_gap &= ((codes[1:-3] == ord("N")) & (codes[2:-2] == ord("A")) & is_mark[3:-1]) | (
-            (codes[1:-3] == ord("n")) & (codes[2:-2] == ord("a")) & (codes[3:-1] == ord("n")) & is_mark[4:]
+        is_gap &= (
+            is_mark[1:-3]
+            | ((codes[1:-3] == ord("N")) & (codes[2:-2] == ord("A")) & is_mark[3:-1])
+            | ((codes[1:-3] == ord("n")) & (codes[2:-2] == ord("a")) & (codes[3:-1] == ord("n")) & is_mark[4:])
         )
         keep = ~is_gap[marks[:-1]].reshape(block.lines, width)
         keep[:, : len(texts)] = True
@@ -64,10 +69,10 @@ class SparseReader(TableReader):
         rows, columns = np.divmod(kept, width)
 
         wanted = (columns >= places.start) & (columns < places.stop)
-        filled = cells.filter(wanted)
-        values = filled.cast(pl.Float64, strict=False)
-        if not filled.filter(values.is_null()).str.to_lowercase().is_in(MISSING).all():
-            return None
+        try:
+            values = to_numbers(cells.filter(wanted), float, pl.Series(rows), "", layout.decimal_comma)
+        except DataError:
+            return None  # the usual reader names the line and the column
         labels = {name: cells.filter(columns == place) for name, (place, _) in texts.items()}
         frame = self._convert(pl.DataFrame({**labels, "line": block.first_line + np.arange(block.lines)}), texts)
         known = ~np.isnan(numbers := values.to_numpy())
