@@ -89,8 +89,7 @@ def write_levels(path: Path, blocks: Iterator[pl.DataFrame], sequences: int, len
     with pyBigWig.open(str(path), "w") as track:
         track.addHeader([(f"seq{number}", length + 1) for number in range(1, sequences + 1)], maxZooms=0)
         for block in blocks:
-            columns = block.select(
-                "chrom", pl.col("pos") - 1, end="pos", level=pl.col("c") / (pl.col("c") + pl.col("t"))
-            )
-            chroms, starts, ends, levels = (column.to_list() for column in columns)
-            track.addEntries(chroms, starts, ends=ends, values=levels)
+            level = pl.col("c") / (pl.col("c") + pl.col("t"))
+            by_sequence = block.group_by("chrom", maintain_order=True).agg(pl.col("pos") - 1, level)
+            for chrom, starts, levels in by_sequence.iter_rows():
+                track.addEntries(chrom, starts, values=levels, span=1)

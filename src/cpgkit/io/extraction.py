@@ -78,7 +78,7 @@ def repeat_text(genome: Iterable[Stretch], genome_name: str) -> Iterator[bytes]:
     """Each run of lower-case letters."""
     masked = False
     for chrom, stretches in groupby(genome, lambda stretch: stretch.name):
-        run_start, run = 0, b""
+        run_start, run = 0, bytearray()  # which grows in place, should a whole chromosome be masked
         for stretch in stretches:
             bases = stretch.bases(stretch.start, stretch.end)
             lower = np.frombuffer(bases, np.uint8) >= ord("a")
@@ -91,7 +91,7 @@ def repeat_text(genome: Iterable[Stretch], genome_name: str) -> Iterator[bytes]:
                 run += bases[start:end]
                 if end is not None:
                     yield _placed(chrom, run_start, run)
-                    run = b""
+                    run.clear()
         if run:
             yield _placed(chrom, run_start, run)
     if not masked:
@@ -122,7 +122,7 @@ def window_track(ratios: pl.DataFrame, width: int, step: int) -> pl.DataFrame:
     return rows.filter(pl.col("start") < pl.col("end")).rename({"value": ratios.columns[1]})
 
 
-def _placed(chrom: str, start: int, bases: bytes) -> bytes:
+def _placed(chrom: str, start: int, bases: bytes | bytearray) -> bytes:
     return b">%b:%d-%d\n%b\n" % (chrom.encode(), start + 1, start + len(bases), bases)
 
 
