@@ -90,10 +90,10 @@ def repeat_text(genome: Iterable[Stretch], genome_name: str) -> Iterator[bytes]:
                 run_start = run_start if run else stretch.start + start
                 run += bases[start:end]
                 if end is not None:
-                    yield _placed(chrom, run_start, run)
+                    yield _placed(chrom, run_start, bytes(run))
                     run.clear()
         if run:
-            yield _placed(chrom, run_start, run)
+            yield _placed(chrom, run_start, bytes(run))
     if not masked:
         raise DataError(
             "no base is in lower case. Give a soft-masked genome, or the repeats as a BED file.", genome_name
@@ -122,7 +122,7 @@ def window_track(ratios: pl.DataFrame, width: int, step: int) -> pl.DataFrame:
     return rows.filter(pl.col("start") < pl.col("end")).rename({"value": ratios.columns[1]})
 
 
-def _placed(chrom: str, start: int, bases: bytes | bytearray) -> bytes:
+def _placed(chrom: str, start: int, bases: bytes) -> bytes:
     return b">%b:%d-%d\n%b\n" % (chrom.encode(), start + 1, start + len(bases), bases)
 
 
