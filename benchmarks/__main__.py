@@ -4,7 +4,6 @@ import argparse
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
@@ -26,22 +25,26 @@ def print_targets(results: Iterable[Result]) -> None:
         print_row(result.job, f"{ours:.2f}", f"{result.ours.megabytes:.0f}", result.peer, *compared, result.target)
 
 
-def print_sizes(cases: Iterable[Case], folder: Path, *, galaxy: bool) -> None:
-    print_row(
-        "Job",
-        "Usual size",
-        *(f"{way}, {size}" for way in ("Command", "API", "Galaxy")[: 2 + galaxy] for size in SCALES),
-    )
-    with import_module("benchmarks.galaxy_jobs").galaxy_timer() if galaxy else nullcontext() as time_job:
-        for case in cases:
-            places = [folder / f"scale-{scale}" for scale in SCALES.values()]
-            for place, scale in zip(places, SCALES.values(), strict=True):
-                place.mkdir(exist_ok=True)
-                case.prepare(place, scale)
-            ways = (f"{CPGKIT} {case.command}", f"{sys.executable} -c {shlex.quote(f'import cpgkit; {case.api}')}")
-            timings = [measure(way, place, 1) for way in ways for place in places]
-            timings += [time_job(case, place) for place in places if time_job]
-            print_row(case.job, case.usual_size, *(f"{t.seconds:.1f} ({t.megabytes:.0f})" for t in timings))
+def print_sizes(cases: list[Case], folder: Path, *, galaxy: bool) -> None:
+    places = {folder / f"scale-{scale}": scale for scale in SCALES.values()}
+    rows = []
+    for case in cases:
+        print(case.job, file=sys.stderr)
+        for place, scale in places.items():
+            place.mkdir(exist_ok=True)
+            case.prepare(place, scale)
+        ways = (f"{CPGKIT} {case.command}", f"{sys.executable} -c {shlex.quote(f'import cpgkit; {case.api}')}")
+        rows.append([measure(way, place, 1) for way in ways for place in places])
+    if galaxy:  # only now, since even an idle server would slow the others
+        with import_module("benchmarks.galaxy_jobs").galaxy_timer() as time_job:
+            for case, timings in zip(cases, rows, strict=True):
+                print(case.job, "in Galaxy", file=sys.stderr)
+                timings += [time_job(case, place) for place in places]
+
+    interfaces = ("Command", "API", "Galaxy")[: 2 + galaxy]
+    print_row("Job", "Usual size", *(f"{interface}, {size}" for interface in interfaces for size in SCALES))
+    for case, timings in zip(cases, rows, strict=True):
+        print_row(case.job, case.usual_size, *(f"{t.seconds:.1f} ({t.megabytes:.0f})" for t in timings))
 
 
 def main() -> None:
@@ -62,7 +65,7 @@ def main() -> None:
     if arguments.table == "targets":
         print_targets(results())
     else:
-        print_sizes((case for module in modules for case in module.CASES), folder, galaxy=arguments.galaxy)
+        print_sizes([case for module in modules for case in module.CASES], folder, galaxy=arguments.galaxy)
 
 
 main()
