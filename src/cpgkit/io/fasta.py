@@ -142,7 +142,7 @@ def _names(chunk: Chunk, marks: Ints, line_ends: Ints, source: str) -> list[str]
     except UnicodeDecodeError:
         pass
     # Slowly, for names after a space, missing ones, and to find the line of one that cannot be decoded.
-    lines = chunk.first_line + np.searchsorted(bits.positions(chunk.breaks), marks)
+    lines = chunk.first_line + bits.count_before(chunk.breaks, marks)
     return [
         decode((chunk.text[mark + 1 : end].split() or [b"line_%d" % line])[0], source, line)
         for mark, end, line in zip(marks.tolist(), line_ends.tolist(), lines.tolist(), strict=True)
