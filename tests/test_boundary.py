@@ -1,6 +1,7 @@
 """The statistics of compare, against slow and obvious versions, SciPy and known answers."""
 
 import itertools
+import pickle
 from dataclasses import astuple
 
 import numpy as np
@@ -199,6 +200,13 @@ def test_permutations_keep_the_rows_of_a_tall_matrix():
     permuted = permuted_levels(from_dense(levels), np.random.default_rng(1)).reshape(-1, 2)
     assert (np.sort(permuted) == levels).all()
     assert (permuted[:, 0] > permuted[:, 1]).mean() == pytest.approx(0.5, abs=0.005)
+
+
+@pytest.mark.parametrize("block_size", [None, 2])
+def test_a_result_can_pass_between_processes(block_size):
+    found = compared(noisy_levels(11), block_size=block_size)
+    copy = pickle.loads(pickle.dumps(found))
+    np.testing.assert_array_equal(next(copy.tendencies())[1], next(found.tendencies())[1])
 
 
 def test_the_false_step_vanishes():

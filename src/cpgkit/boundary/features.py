@@ -1,6 +1,7 @@
 """What COMPARE knows about a cell from the other cells of its row: the terms 1, X, Y and B."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -18,14 +19,9 @@ TermsAt: TypeAlias = Callable[[Ints | slice], Floats]
 
 def observed_terms(side: Side, block_size: int | None) -> TermsAt:
     """The terms take four times the levels' memory, so they are worked out for a few cells at a time."""
-    width = side.shape[1]
-
-    def in_row(cells: Ints | slice) -> Floats:
-        rows = side.rows[cells].astype(np.intp)
-        return _terms(side.row_totals[rows] - side.levels[cells], side.row_counts[rows] - 1, width - 1)
-
     if block_size is None:
-        return in_row
+        return partial(_terms_in_row, side)
+    width = side.shape[1]
     first, stop = _windows(width, block_size)
     totals, counts = np.empty(len(side.rows)), np.empty(len(side.rows), np.uint16)
     for _, run in row_blocks(side.rows, side.shape, _WINDOWED_CELLS):
@@ -33,7 +29,7 @@ def observed_terms(side: Side, block_size: int | None) -> TermsAt:
         low, high = (np.searchsorted(row_starts + columns, row_starts + edge[columns]) for edge in (first, stop))
         running = np.concatenate([[0], np.cumsum(levels)])
         totals[run], counts[run] = running[high] - running[low] - levels, high - low - 1
-    return lambda cells: _terms(totals[cells], counts[cells], (stop - first - 1)[side.columns[cells]])
+    return partial(_terms_in_window, side, totals, counts, stop - first - 1)
 
 
 def missing_terms(side: Side, block_size: int | None, size: int) -> Iterator[tuple[slice, slice, Floats]]:
@@ -55,6 +51,15 @@ def missing_terms(side: Side, block_size: int | None, size: int) -> Iterator[tup
         np.cumsum(running, axis=2, out=running)
         totals, counts = running.take(stop, axis=2) - running.take(first, axis=2)
         yield rows, cells, _terms(totals, counts, (stop - first - 1).astype(np.float32))
+
+
+def _terms_in_row(side: Side, cells: Ints | slice) -> Floats:
+    rows = side.rows[cells].astype(np.intp)
+    return _terms(side.row_totals[rows] - side.levels[cells], side.row_counts[rows] - 1, side.shape[1] - 1)
+
+
+def _terms_in_window(side: Side, totals: Floats, counts: Ints, neighbours: Ints, cells: Ints | slice) -> Floats:
+    return _terms(totals[cells], counts[cells], neighbours[side.columns[cells]])
 
 
 def _windows(width: int, block_size: int) -> tuple[Ints, Ints]:
