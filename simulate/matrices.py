@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cpgkit.boundary.matrix import Matrix
-from cpgkit.io.matrix import write_matrix
+from cpgkit.io.stored.matrix_writer import write_matrix
+from cpgkit.methylome.region_matrix import Matrix
 
 METHYLATED_SHARE = 0.6
 METHYLATED, UNMETHYLATED = (12, 2), (1, 15)  # the Beta distributions of the rows' levels

@@ -15,13 +15,13 @@ import atheris
 with atheris.instrument_imports(include=["cpgkit"]):
     from cpgkit import CallsOptions, CompareOptions, CpgoeOptions, DataError, DmpOptions
     from cpgkit.api.cpgoe import ratio_blocks
-    from cpgkit.coordinates import SequenceIndex
-    from cpgkit.io import divergences, genes, matrix_input, models, ratios
+    from cpgkit.core.coordinates import SequenceIndex
     from cpgkit.io.annotation import features, read_annotation
     from cpgkit.io.calls.reader import CallsFile
+    from cpgkit.io.stored import divergences, genes, matrix_reader, models, ratios
 
 from simulate import genomes, methylomes
-from tests.test_bigwig import one_section
+from tests.io.calls.test_bigwig import one_section
 
 GENOME = genomes.make_genome(1, seed=1, chromosomes=1)
 SITES = methylomes.make_methylome(GENOME, seed=1, length=90)
@@ -80,7 +80,7 @@ READERS = {
         [write(GENOME.genes) for write in (genomes.gff3_text, genomes.gtf_text, genomes.bed12_text)],
     ),
     "matrix": (
-        lambda path, choice: matrix_input.read_matrix(
+        lambda path, choice: matrix_reader.read_matrix(
             path, CompareOptions(sample="1" if choice % 2 else None, percent=choice % 2)
         ),
         ["region\t-2\t-1\t0\t1\na\tNA\t0.5\t1\tNA\nb\t0\tnan\tNA\t0.25\n", example("deeptools_matrix.gz", 3)],

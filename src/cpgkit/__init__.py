@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from cpgkit.api.matrix import matrix as matrix
     from cpgkit.boundary.options import CompareOptions as CompareOptions
     from cpgkit.boundary.options import MatrixOptions as MatrixOptions
-    from cpgkit.errors import DataError as DataError
-    from cpgkit.errors import UsageError as UsageError
+    from cpgkit.core.errors import DataError as DataError
+    from cpgkit.core.errors import UsageError as UsageError
     from cpgkit.io.calls.options import CallsOptions as CallsOptions
     from cpgkit.oe.options import CalibrateOptions as CalibrateOptions
     from cpgkit.oe.options import CpgoeOptions as CpgoeOptions
@@ -32,7 +32,7 @@ _HOMES = {
     **dict.fromkeys(("CpgoeOptions", "KdeOptions", "CalibrateOptions"), "oe.options"),
     **dict.fromkeys(("MatrixOptions", "CompareOptions"), "boundary.options"),
     **dict.fromkeys(("DivergenceOptions", "GofOptions", "DmpOptions"), "signal.options"),
-    **dict.fromkeys(("DataError", "UsageError"), "errors"),
+    **dict.fromkeys(("DataError", "UsageError"), "core.errors"),
     "CallsOptions": "io.calls.options",
 }
 

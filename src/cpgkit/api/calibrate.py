@@ -10,15 +10,15 @@ import polars as pl
 
 from cpgkit.api.calls import read_sites_within
 from cpgkit.api.figures import Drawable
-from cpgkit.arrays import Columns
-from cpgkit.coordinates import SequenceIndex
-from cpgkit.errors import UsageError, blaming
-from cpgkit.intervals import Cover
+from cpgkit.core.arrays import Columns
+from cpgkit.core.coordinates import SequenceIndex
+from cpgkit.core.errors import UsageError, blaming
+from cpgkit.core.intervals import Cover
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.genes import join_levels, once_each, read_gene_values
-from cpgkit.io.text import Source, describe, source_list
-from cpgkit.io.writer import to_pandas
+from cpgkit.io.stored.genes import join_levels, once_each, read_gene_values
+from cpgkit.io.text.streams import Source, describe, source_list
+from cpgkit.io.text.writer import to_pandas
 from cpgkit.oe.calibration import Calibration, calibrate_ratios, region_levels
 from cpgkit.oe.options import CalibrateOptions
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cpgkit.coordinates import SequenceIndex
-from cpgkit.intervals import Cover
+from cpgkit.core.coordinates import SequenceIndex
+from cpgkit.core.intervals import Cover
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.calls.reader import CallsFile, require_alike
-from cpgkit.io.sequence_names import require_shared
-from cpgkit.io.text import Source
-from cpgkit.sites import Sites, joined, summed
+from cpgkit.io.sequence.matching import require_shared
+from cpgkit.io.text.streams import Source
+from cpgkit.methylome.sites import Sites, joined, summed
 
 log = logging.getLogger(__name__)
 

@@ -8,16 +8,16 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from cpgkit.api.figures import Drawable
-from cpgkit.arrays import Columns
 from cpgkit.boundary import tables
 from cpgkit.boundary.comparison import SIDES, Comparison, compare_sides
 from cpgkit.boundary.conclusion import conclude
 from cpgkit.boundary.options import CompareOptions
-from cpgkit.errors import blaming
-from cpgkit.io.matrix import levels_frame
-from cpgkit.io.matrix_input import matrix_from_frame, read_matrix
-from cpgkit.io.text import Source, describe
-from cpgkit.io.writer import to_pandas
+from cpgkit.core.arrays import Columns
+from cpgkit.core.errors import blaming
+from cpgkit.io.stored.matrix_reader import matrix_from_frame, read_matrix
+from cpgkit.io.stored.matrix_writer import levels_frame
+from cpgkit.io.text.streams import Source, describe
+from cpgkit.io.text.writer import to_pandas
 
 if TYPE_CHECKING:
     import pandas as pd

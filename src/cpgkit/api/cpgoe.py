@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
-from cpgkit.arrays import Floats, Ints
-from cpgkit.errors import DataError, UsageError, blaming
-from cpgkit.io import extraction
-from cpgkit.io.fasta import Chunk, cut_chunks, foreign_letter_error, read_chunks, split_records
-from cpgkit.io.genome import open_genome, scan_genome
-from cpgkit.io.text import Source, describe
-from cpgkit.io.writer import to_pandas
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.errors import DataError, UsageError, blaming
+from cpgkit.core.parallel import ordered_map
+from cpgkit.io.sequence import extraction
+from cpgkit.io.sequence.fasta import Chunk, cut_chunks, foreign_letter_error, read_chunks, split_records
+from cpgkit.io.sequence.genome import open_genome, scan_genome
+from cpgkit.io.text.streams import Source, describe
+from cpgkit.io.text.writer import to_pandas
 from cpgkit.oe.counting import AMBIGUOUS, FIRST_MOTIF, ForeignLetter, count_spans
 from cpgkit.oe.motifs import RatioLabel
 from cpgkit.oe.options import CpgoeOptions
 from cpgkit.oe.ratios import letter_counts, oe_ratios, plain_length, shuffled_pairs
-from cpgkit.parallel import ordered_map
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from cpgkit.arrays import Bools, Ints
-from cpgkit.coordinates import SequenceIndex, position_of, sequence_of
-from cpgkit.errors import DataError, blaming
+from cpgkit.core.arrays import Bools, Ints
+from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
+from cpgkit.core.errors import DataError, blaming
+from cpgkit.core.parallel import ordered_map
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.calls.reader import CallsFile, require_alike
-from cpgkit.io.sequence_names import require_shared
-from cpgkit.io.spool import SortedRuns, Spool, Stored, key_ranges
-from cpgkit.io.text import Source, source_list
-from cpgkit.io.writer import to_pandas
-from cpgkit.parallel import ordered_map
+from cpgkit.io.sequence.matching import require_shared
+from cpgkit.io.text.streams import Source, source_list
+from cpgkit.io.text.writer import to_pandas
+from cpgkit.methylome.sites import Sites
+from cpgkit.methylome.spool import SortedRuns, Spool, Stored, key_ranges
 from cpgkit.signal.divergences import Prior, divergences, paired, pool
 from cpgkit.signal.levels import Frequencies, fit_prior, pack_counts
 from cpgkit.signal.options import DivergenceOptions
-from cpgkit.sites import Sites
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,16 +8,16 @@ from typing import IO, TYPE_CHECKING, TypeAlias
 import polars as pl
 
 from cpgkit.api.figures import Drawable
-from cpgkit.errors import DataError, UsageError, blaming, examples
+from cpgkit.core.errors import DataError, UsageError, blaming, examples
+from cpgkit.core.parallel import Progress, silently
+from cpgkit.core.roc import Roc, roc_curve
 from cpgkit.io.annotation import read_annotation
-from cpgkit.io.divergences import read_sites
-from cpgkit.io.models import read_models
-from cpgkit.io.names import sample_names
-from cpgkit.io.sequence_names import require_shared
-from cpgkit.io.text import Source, describe, source_list
-from cpgkit.io.writer import to_pandas
-from cpgkit.parallel import Progress, silently
-from cpgkit.roc import Roc, roc_curve
+from cpgkit.io.sequence.matching import require_shared
+from cpgkit.io.stored.divergences import read_sites
+from cpgkit.io.stored.models import read_models
+from cpgkit.io.text.names import sample_names
+from cpgkit.io.text.streams import Source, describe, source_list
+from cpgkit.io.text.writer import to_pandas
 from cpgkit.signal.groups import (
     CONTROL,
     TREATMENT,

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import IO
 
-from cpgkit.io.outputs import Destination, Outputs, figure_format_of
+from cpgkit.io.text.outputs import Destination, Outputs, figure_format_of
 
 
 class Drawable(ABC):

@@ -10,13 +10,13 @@ import numpy as np
 
 from cpgkit.api.figures import Drawable
 from cpgkit.api.samples import Samples, Values, as_numbers, by_name, report_failures
-from cpgkit.arrays import Columns, Floats
-from cpgkit.errors import DataError, blaming
-from cpgkit.io.divergences import read_values
-from cpgkit.io.models import MODEL_COLUMNS, model_rows
-from cpgkit.io.outputs import Destination, Outputs
-from cpgkit.io.writer import from_rows, to_pandas, write_table
-from cpgkit.parallel import Progress, default_threads, ordered_map, silently
+from cpgkit.core.arrays import Columns, Floats
+from cpgkit.core.errors import DataError, blaming
+from cpgkit.core.parallel import Progress, default_threads, ordered_map, silently
+from cpgkit.io.stored.divergences import read_values
+from cpgkit.io.stored.models import MODEL_COLUMNS, model_rows
+from cpgkit.io.text.outputs import Destination, Outputs
+from cpgkit.io.text.writer import from_rows, to_pandas, write_table
 from cpgkit.signal.options import SIGNIFICANCE, GofOptions
 from cpgkit.signal.outline import Outline, outline_of
 from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection, positive_values, select_model

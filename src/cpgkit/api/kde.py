@@ -8,16 +8,16 @@ from typing import IO, TYPE_CHECKING, Literal, get_args
 
 from cpgkit.api.figures import Drawable
 from cpgkit.api.samples import Samples, Values, as_numbers, by_name, report_failures
-from cpgkit.arrays import Columns
-from cpgkit.errors import DataError, require_choice
-from cpgkit.io.names import distinct_names
-from cpgkit.io.ratios import read_samples
-from cpgkit.io.writer import to_pandas
+from cpgkit.core.arrays import Columns
+from cpgkit.core.errors import DataError, require_choice
+from cpgkit.core.parallel import Progress, ordered_map, silently
+from cpgkit.io.stored.ratios import read_samples
+from cpgkit.io.text.names import distinct_names
+from cpgkit.io.text.writer import to_pandas
 from cpgkit.oe.call import MIN_RELIABLE_VALUES
 from cpgkit.oe.kde import Analysis, Failure, Sample, analyse
 from cpgkit.oe.options import KdeOptions
 from cpgkit.oe.tables import TABLES, sequence_classes
-from cpgkit.parallel import Progress, ordered_map, silently
 
 if TYPE_CHECKING:
     import pandas as pd

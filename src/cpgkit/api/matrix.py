@@ -10,15 +10,15 @@ import polars as pl
 from cpgkit.api.calls import read_sites_within
 from cpgkit.boundary.boundaries import Boundaries, Parts, coding_boundaries, span_boundaries, splice_boundaries
 from cpgkit.boundary.filling import fill_matrix
-from cpgkit.boundary.matrix import Matrix, require_size
 from cpgkit.boundary.options import MatrixOptions
-from cpgkit.coordinates import SequenceIndex, position_of
-from cpgkit.errors import DataError
-from cpgkit.intervals import Cover
+from cpgkit.core.coordinates import SequenceIndex, position_of
+from cpgkit.core.errors import DataError
+from cpgkit.core.intervals import Cover
 from cpgkit.io.annotation import Annotation, read_annotation
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.matrix import matrix_frame
-from cpgkit.io.text import Source, source_list
+from cpgkit.io.stored.matrix_writer import matrix_frame
+from cpgkit.io.text.streams import Source, source_list
+from cpgkit.methylome.region_matrix import Matrix, require_size
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cpgkit.arrays import Floats
-from cpgkit.errors import DataError, UsageError
-from cpgkit.io.names import sample_names
-from cpgkit.io.text import Source
+from cpgkit.core.arrays import Floats
+from cpgkit.core.errors import DataError, UsageError
+from cpgkit.io.text.names import sample_names
+from cpgkit.io.text.streams import Source
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 
 _NO_SPREAD = 1e-10
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Ints
-from cpgkit.intervals import Cover
+from cpgkit.core.arrays import Bools, Ints
+from cpgkit.core.intervals import Cover
 
 
 class Parts(NamedTuple):

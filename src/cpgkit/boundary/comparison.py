@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Floats
 from cpgkit.boundary.agreement import Agreement, agreement
 from cpgkit.boundary.completion import Completion, Summary, complete, cross_validate
 from cpgkit.boundary.corrected import corrected_step
-from cpgkit.boundary.matrix import Matrix
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.permutation import expected_levels
 from cpgkit.boundary.sides import Side, split
 from cpgkit.boundary.steps import Step, mann_whitney, naive_step, paired_means, paired_step
-from cpgkit.errors import DataError
-from cpgkit.parallel import ordered_map
+from cpgkit.core.arrays import Floats
+from cpgkit.core.errors import DataError
+from cpgkit.core.parallel import ordered_map
+from cpgkit.methylome.region_matrix import Matrix
 
 SIDES = ("upstream", "downstream")
 _COMPLETED_CELLS = 1 << 21

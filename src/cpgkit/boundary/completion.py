@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats, Ints
 from cpgkit.boundary.features import TERMS, TermsAt, missing_terms, observed_terms
 from cpgkit.boundary.logistic import EXACT, ROUGH, fit, logistic
-from cpgkit.boundary.matrix import row_blocks
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.sides import Side
+from cpgkit.core.arrays import Bools, Floats, Ints
+from cpgkit.methylome.region_matrix import row_blocks
 
 FOLDS = 10
 _START_CELLS = 2000

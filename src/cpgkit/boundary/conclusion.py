@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from cpgkit.boundary.comparison import Comparison
-from cpgkit.boundary.matrix import Matrix
 from cpgkit.boundary.steps import Step
+from cpgkit.methylome.region_matrix import Matrix
 
 _BIN_SIZES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
 _FILLED_SHARE = 0.9

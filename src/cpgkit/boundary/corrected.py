@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from cpgkit.arrays import Floats
 from cpgkit.boundary.completion import Summary, complete
 from cpgkit.boundary.logistic import ROUGH
-from cpgkit.boundary.matrix import Matrix
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.permutation import permuted_levels
 from cpgkit.boundary.sides import Side
 from cpgkit.boundary.steps import Step, regions_with_values, t_step
-from cpgkit.parallel import ordered_map
+from cpgkit.core.arrays import Floats
+from cpgkit.core.parallel import ordered_map
+from cpgkit.methylome.region_matrix import Matrix
 
 
 def corrected_step(

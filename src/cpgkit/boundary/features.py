@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
-from cpgkit.boundary.matrix import row_blocks
 from cpgkit.boundary.sides import Side
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.methylome.region_matrix import row_blocks
 
 TERMS = 4
 _WINDOWED_CELLS = 1 << 20

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats, Ints, ranges
-from cpgkit.boundary.matrix import Matrix
-from cpgkit.sites import Sites, run_starts
+from cpgkit.core.arrays import Bools, Floats, Ints, ranges
+from cpgkit.methylome.region_matrix import Matrix
+from cpgkit.methylome.sites import Sites, run_starts
 
 _ROWS_AT_ONCE = 10_000
 

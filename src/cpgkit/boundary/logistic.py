@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 
 #: A penalty of RIDGE / 2 times the squared coefficients. It keeps them finite under separation, and leaves at zero one
 #: that the data say nothing about.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cpgkit.arrays import Floats
-from cpgkit.boundary.matrix import Matrix, row_blocks
+from cpgkit.core.arrays import Floats
+from cpgkit.methylome.region_matrix import Matrix, row_blocks
 
 # A run of 2 ** 18 cells has at most 2 ** 17 rows, so all three parts fit in 63 bits.
 _RANDOM_BITS, _CELL_BITS = 28, 18

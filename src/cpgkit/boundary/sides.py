@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats, Ints
-from cpgkit.boundary.matrix import Matrix
+from cpgkit.core.arrays import Bools, Floats, Ints
+from cpgkit.methylome.region_matrix import Matrix
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from cpgkit.arrays import Floats, midranks
 from cpgkit.boundary.sides import Side
+from cpgkit.core.arrays import Floats, midranks
 
 # Differences below this come from rounding, as when all of a row's levels are equal.
 _ROUNDING = 1e-7

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cpgkit.arrays import Columns
 from cpgkit.boundary.comparison import SIDES, Comparison
+from cpgkit.core.arrays import Columns
 
 _STEP_COLUMNS = ("upstream", "downstream", "difference", "ci_low", "ci_high", "p_value", "n")
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
 from cpgkit import __version__
-from cpgkit.errors import UsageError
-from cpgkit.io.names import read_names, sample_names
-from cpgkit.parallel import default_threads
+from cpgkit.core.errors import UsageError
+from cpgkit.core.parallel import default_threads
+from cpgkit.io.text.names import read_names, sample_names
 
 Options = TypeVar("Options")
 Item = TypeVar("Item")

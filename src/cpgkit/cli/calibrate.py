@@ -13,7 +13,7 @@ from pathlib import Path
 from cpgkit.cli.arguments import Parser, options_from
 from cpgkit.cli.calls import add_calls_options
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.outputs import Outputs
+from cpgkit.io.text.outputs import Outputs
 from cpgkit.oe.options import CalibrateOptions
 
 
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = [arguments.table, arguments.levels, arguments.annotation, *arguments.calls]
     with Outputs([summary, genes, figure], inputs) as outputs:
         from cpgkit.api.calibrate import calibrate
-        from cpgkit.io.writer import write_table
+        from cpgkit.io.text.writer import write_table
 
         result = calibrate(
             arguments.table,

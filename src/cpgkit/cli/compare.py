@@ -39,10 +39,10 @@ def run(arguments: Namespace) -> None:
 
     from cpgkit.api.compare import compare
     from cpgkit.boundary.tables import TABLES
-    from cpgkit.io.deeptools import write_deeptools
-    from cpgkit.io.matrix import write_completed
-    from cpgkit.io.outputs import Outputs
-    from cpgkit.io.writer import write_table
+    from cpgkit.io.stored.deeptools import write_deeptools
+    from cpgkit.io.stored.matrix_writer import write_completed
+    from cpgkit.io.text.outputs import Outputs
+    from cpgkit.io.text.writer import write_table
 
     folder = Path(arguments.out_dir)
     tables = {folder / f"{kind}.tsv": kind for kind in TABLES}

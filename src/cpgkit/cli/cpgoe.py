@@ -8,7 +8,7 @@ import logging
 from functools import partial
 
 from cpgkit.cli.arguments import Parser, options_from
-from cpgkit.io.outputs import Outputs
+from cpgkit.io.text.outputs import Outputs
 from cpgkit.oe.options import FORMULAS, UNIT_FORMULAS, CpgoeOptions
 
 
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     with Outputs([arguments.output], [arguments.fasta, arguments.annotation]) as outputs:
         from cpgkit.api.cpgoe import ratio_blocks
-        from cpgkit.io.writer import write_table
+        from cpgkit.io.text.writer import write_table
 
         stream = outputs[arguments.output]
         for block in ratio_blocks(arguments.fasta, options, arguments.annotation, arguments.threads):

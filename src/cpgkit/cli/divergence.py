@@ -6,7 +6,7 @@ from functools import partial
 from cpgkit.cli.arguments import Parser, options_from
 from cpgkit.cli.calls import add_calls_options
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.outputs import Outputs
+from cpgkit.io.text.outputs import Outputs
 from cpgkit.signal.options import POOLINGS, DivergenceOptions
 
 
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
     options, reading = options_from(arguments, DivergenceOptions), options_from(arguments, CallsOptions)
     with Outputs([arguments.output], [*arguments.reference, arguments.sample]) as outputs:
         from cpgkit.api.divergence import divergence_blocks
-        from cpgkit.io.writer import write_blocks
+        from cpgkit.io.text.writer import write_blocks
 
         blocks = divergence_blocks(arguments.reference, arguments.sample, options, reading, arguments.threads)
         write_blocks(blocks, outputs[arguments.output], brief=True)

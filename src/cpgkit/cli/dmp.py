@@ -30,9 +30,9 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from cpgkit.api.dmp import dmp
-    from cpgkit.io.bed import write_dmp_bed
-    from cpgkit.io.outputs import Outputs
-    from cpgkit.io.writer import write_table
+    from cpgkit.io.stored.bed import write_dmp_bed
+    from cpgkit.io.text.outputs import Outputs
+    from cpgkit.io.text.writer import write_table
 
     options = options_from(arguments, DmpOptions)
     files = [*arguments.control, *arguments.treatment, *arguments.samples]

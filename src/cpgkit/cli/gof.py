@@ -40,8 +40,8 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from cpgkit.api.gof import gof
-    from cpgkit.io.outputs import Outputs
-    from cpgkit.io.writer import write_table
+    from cpgkit.io.text.outputs import Outputs
+    from cpgkit.io.text.writer import write_table
 
     arguments.model = [name for names in arguments.model or GofOptions.model for name in names.split(",")]
     options = options_from(arguments, GofOptions)

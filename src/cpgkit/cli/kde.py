@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Final
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
-from cpgkit.io.names import has_data_extension
-from cpgkit.io.outputs import Outputs, figure_format_of
+from cpgkit.io.text.names import has_data_extension
+from cpgkit.io.text.outputs import Outputs, figure_format_of
 from cpgkit.oe.options import KdeOptions
 
 #: For each result: its flags, if it has any, and its file's default name.
@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     with Outputs(paths.values(), [*files, arguments.names_file]) as outputs:
         from cpgkit.api.kde import kde
-        from cpgkit.io.writer import write_blocks
+        from cpgkit.io.text.writer import write_blocks
 
         result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
         if len(result.samples) == 1 and not arguments.overview_file:

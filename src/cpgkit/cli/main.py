@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from cpgkit import __version__
 from cpgkit.cli.arguments import Parser
-from cpgkit.errors import DataError, UsageError
+from cpgkit.core.errors import DataError, UsageError
 
 COMMANDS = {
     "cpgoe": "CpG observed/expected ratios of sequences, or of a genome's features",

@@ -7,7 +7,7 @@ from cpgkit.boundary.options import BOUNDARIES, MatrixOptions
 from cpgkit.cli.arguments import Parser, options_from
 from cpgkit.cli.calls import add_calls_options
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.outputs import Outputs
+from cpgkit.io.text.outputs import Outputs
 
 
 def configure(parser: Parser) -> None:
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     options, reading = options_from(arguments, MatrixOptions), options_from(arguments, CallsOptions)
     with Outputs([arguments.output], [*arguments.calls, arguments.annotation]) as outputs:
         from cpgkit.api.matrix import build_matrix
-        from cpgkit.io.matrix import write_matrix
+        from cpgkit.io.stored.matrix_writer import write_matrix
 
         matrix = build_matrix(arguments.calls, arguments.annotation, options, reading, arguments.threads)
         write_matrix(matrix, outputs[arguments.output])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 from cpgkit.oe.density import bin_values, smooth
 from cpgkit.oe.modes import Modes, find_modes
 from cpgkit.oe.options import KdeOptions

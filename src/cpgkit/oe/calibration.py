@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats, Ints, midranks
-from cpgkit.errors import DataError
+from cpgkit.core.arrays import Bools, Floats, Ints, midranks
+from cpgkit.core.errors import DataError
+from cpgkit.core.roc import Roc, roc_curve
+from cpgkit.methylome.sites import Sites
 from cpgkit.oe.options import PAPER_CUTOFF
-from cpgkit.roc import Roc, roc_curve
-from cpgkit.sites import Sites
 
 MIN_GENES = 10
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 from cpgkit.oe.modes import Modes
 from cpgkit.oe.motifs import RatioLabel
 from cpgkit.oe.options import UNIT_FORMULAS

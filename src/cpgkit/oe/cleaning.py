@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Floats
-from cpgkit.errors import DataError
+from cpgkit.core.arrays import Floats
+from cpgkit.core.errors import DataError
 
 CAP = 10.0
 IQR_FACTORS = (2, 3, 4, 5)

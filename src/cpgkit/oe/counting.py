@@ -10,8 +10,8 @@ from operator import or_
 
 import numpy as np
 
-from cpgkit import bits
-from cpgkit.arrays import Bytes, Ints
+from cpgkit.core import bits
+from cpgkit.core.arrays import Bytes, Ints
 from cpgkit.oe.motifs import BASES_OF, Motif
 
 #: The rows of a table of counts. Each motif has a further row.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 
 #: Enough to place peaks far closer than 0.001 to the exact density's.
 FINE_NODES_PER_BANDWIDTH = 40

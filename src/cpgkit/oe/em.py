@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats, Ints
+from cpgkit.core.arrays import Bools, Floats, Ints
 
 LEAST_VARIANCE = 1e-8  # a component this narrow has collapsed onto ties
 LEAST_LOG = -300.0  # densities stay above 0, and clear of slow subnormal numbers

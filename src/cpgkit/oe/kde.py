@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
-from cpgkit.errors import DataError
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.errors import DataError
 from cpgkit.oe.bootstrap import Bootstrap, bootstrap_modes
 from cpgkit.oe.call import Call, call_methylation
 from cpgkit.oe.cleaning import Cleaning, clean

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 from cpgkit.oe.em import LEAST_LOG, LEAST_VARIANCE, Bins, Fit, Model, bin_runs, bin_sorted, climb
 
 MAX_COMPONENTS = 10

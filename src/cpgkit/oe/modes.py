@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats, Ints
+from cpgkit.core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

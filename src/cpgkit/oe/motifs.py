@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cpgkit.errors import UsageError
+from cpgkit.core.errors import UsageError
 
 BASES_OF = {
     **{base: base for base in "ACGT"},

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cpgkit.defaults import MIN_COVERAGE
-from cpgkit.errors import UsageError, require_choice, require_range
+from cpgkit.core.defaults import MIN_COVERAGE
+from cpgkit.core.errors import UsageError, require_choice, require_range
 from cpgkit.oe.motifs import Motif, parse_motif
 
 FORMULAS = (1, 2, 3, 4)

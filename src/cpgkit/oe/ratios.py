@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
-from cpgkit.errors import DataError
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.errors import DataError
 from cpgkit.oe.counting import AMBIGUOUS
 from cpgkit.oe.motifs import BASES_OF, Motif
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
+from cpgkit.core.arrays import Floats, Ints
 from cpgkit.oe.density import Binned, bin_values, smooth
 
 MAX_MODES = 10

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cpgkit.arrays import Columns
+from cpgkit.core.arrays import Columns
 from cpgkit.oe.cleaning import CAP, IQR_FACTORS, quantiles
 from cpgkit.oe.kde import Analysis, Failure
 from cpgkit.oe.options import KdeOptions

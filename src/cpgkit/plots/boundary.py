@@ -10,10 +10,10 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cpgkit.arrays import Floats, Ints
 from cpgkit.boundary.comparison import Comparison
 from cpgkit.boundary.conclusion import p_text, signed
 from cpgkit.boundary.steps import Step, paired_means
+from cpgkit.core.arrays import Floats, Ints
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, PAGE_WIDTH, RED, figure_style, save_figure
 

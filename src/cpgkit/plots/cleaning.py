@@ -6,9 +6,9 @@ from typing import IO
 from matplotlib import rc_context
 from matplotlib.figure import FigureBase
 
+from cpgkit.core.parallel import Progress
 from cpgkit.oe.cleaning import quantiles
 from cpgkit.oe.kde import Analysis
-from cpgkit.parallel import Progress
 from cpgkit.plots.histogram import draw_histogram
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREY, RED, reusable_axes, save_panels

@@ -11,10 +11,10 @@ from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
+from cpgkit.core.parallel import Progress
 from cpgkit.oe.call import MINOR_MASS
 from cpgkit.oe.kde import Analysis
 from cpgkit.oe.options import KdeOptions
-from cpgkit.parallel import Progress
 from cpgkit.plots.histogram import draw_histogram
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREEN, GREY, ORANGE, RED, reusable_axes, save_panels

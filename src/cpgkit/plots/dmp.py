@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
+from cpgkit.core.roc import Roc
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.roc import draw_roc
 from cpgkit.plots.style import GREY, ORANGE, PAGE_WIDTH, RED, figure_style, save_figure
-from cpgkit.roc import Roc
 
 BINS = 60
 

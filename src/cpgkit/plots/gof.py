@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY, figure_style, save_panels
 from cpgkit.signal.options import MODELS, SIGNIFICANCE

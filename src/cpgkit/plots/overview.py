@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 from cpgkit.oe.call import INCONCLUSIVE, METHYLATED, MOSAIC, UNMETHYLATED
 from cpgkit.oe.cleaning import quantiles
 from cpgkit.oe.kde import Analysis

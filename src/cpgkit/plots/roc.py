@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from cpgkit.core.roc import Roc
 from cpgkit.plots.style import BLUE, LIGHT_GREY, RED
-from cpgkit.roc import Roc
 
 MOST_POINTS = 1000
 

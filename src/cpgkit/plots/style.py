@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
-from cpgkit.parallel import Progress, silently
+from cpgkit.core.parallel import Progress, silently
 from cpgkit.plots.lettering import font_families
 
 log = logging.getLogger(__name__)

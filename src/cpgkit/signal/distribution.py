@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from cpgkit.arrays import Floats
+from cpgkit.core.arrays import Floats
 
 PARAMETERS = ("alpha", "scale", "psi", "mu")
 

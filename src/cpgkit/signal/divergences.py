@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
-from cpgkit.sites import Sites, joined, run_starts, summed
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.methylome.sites import Sites, joined, run_starts, summed
 
 Prior = tuple[float, float]
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from cpgkit.arrays import Bools, Floats
+from cpgkit.core.arrays import Bools, Floats
 from cpgkit.signal.distribution import PARAMETERS
 from cpgkit.signal.newton import Minimum, minimise
 from cpgkit.signal.objectives import ALPHA, CENTRE, LOCATION, NEAREST_MU, PSI, LeastSquares, Likelihood, Objective

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from cpgkit.arrays import Floats
-from cpgkit.roc import Roc
+from cpgkit.core.arrays import Floats
+from cpgkit.core.roc import Roc
 from cpgkit.signal.positions import HYPER, HYPO, NoiseModel, Screening
 
 CONTROL, TREATMENT, UNGROUPED = "control", "treatment", "sample"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
-from cpgkit.errors import DataError
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.errors import DataError
 
 _MOST_POINTS = 10_000
 

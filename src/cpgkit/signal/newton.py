@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from cpgkit.arrays import Bools, Floats
+from cpgkit.core.arrays import Bools, Floats
 
 MAX_STEPS = 200
 MAX_STRIDE = 2.0  # the coordinates are logarithms, or of order 1

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from scipy import special
 
-from cpgkit.arrays import Bools, Floats
+from cpgkit.core.arrays import Bools, Floats
 from cpgkit.signal.distribution import Distribution, capped_exp, incomplete_gamma
 from cpgkit.signal.newton import Evaluation
 from cpgkit.signal.tally import Tally

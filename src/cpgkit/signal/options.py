@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cpgkit.errors import UsageError, require_choice, require_range
+from cpgkit.core.errors import UsageError, require_choice, require_range
 
 
 class Model(NamedTuple):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from cpgkit.arrays import Ints
-from cpgkit.coordinates import SequenceIndex
-from cpgkit.errors import DataError
+from cpgkit.core.arrays import Ints
+from cpgkit.core.coordinates import SequenceIndex
+from cpgkit.core.errors import DataError
 from cpgkit.signal.distribution import Distribution
 from cpgkit.signal.options import DmpOptions
 

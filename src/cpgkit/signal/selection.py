@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cpgkit.arrays import Floats
-from cpgkit.errors import DataError
-from cpgkit.parallel import ordered_map
+from cpgkit.core.arrays import Floats
+from cpgkit.core.errors import DataError
+from cpgkit.core.parallel import ordered_map
 from cpgkit.signal.distribution import Distribution
 from cpgkit.signal.fitting import Fitter
 from cpgkit.signal.goodness import Goodness, measure

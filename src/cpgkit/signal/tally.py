@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.arrays import Floats, Ints
+from cpgkit.core.arrays import Floats, Ints
 
 _CHUNK = 1 << 16  # values; their temporaries stay in the processor's cache
 

@@ -7,8 +7,8 @@ from cpgkit.io.annotation.bed import BedAnnotation
 from cpgkit.io.annotation.gff import read_rows
 from cpgkit.io.annotation.hierarchy import GffAnnotation
 from cpgkit.io.annotation.model import Annotation
-from cpgkit.io.reader import TableReader
-from cpgkit.io.text import BLOCK_BYTES, Source, describe, line_blocks
+from cpgkit.io.text.reader import TableReader
+from cpgkit.io.text.streams import BLOCK_BYTES, Source, describe, line_blocks
 
 __all__ = ["Annotation", "read_annotation"]
 

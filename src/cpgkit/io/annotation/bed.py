@@ -4,10 +4,10 @@ from functools import cached_property
 
 import polars as pl
 
-from cpgkit.coordinates import MAX_COORDINATE
-from cpgkit.errors import DataError
+from cpgkit.core.coordinates import MAX_COORDINATE
+from cpgkit.core.errors import DataError
 from cpgkit.io.annotation.model import PLACE, Annotation, coordinates_name, merge_parts
-from cpgkit.io.reader import TableReader, refuse_rows
+from cpgkit.io.text.reader import TableReader, refuse_rows
 
 _start, _end = pl.col("start"), pl.col("end")
 

@@ -4,7 +4,7 @@ import logging
 
 import polars as pl
 
-from cpgkit.errors import DataError
+from cpgkit.core.errors import DataError
 from cpgkit.io.annotation.bed import BedAnnotation
 from cpgkit.io.annotation.model import PLACE, Annotation
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from cpgkit.coordinates import MAX_COORDINATE
-from cpgkit.errors import DataError
-from cpgkit.io.reader import refuse_rows
-from cpgkit.io.text import Block
-from cpgkit.parallel import ordered_map
+from cpgkit.core.coordinates import MAX_COORDINATE
+from cpgkit.core.errors import DataError
+from cpgkit.core.parallel import ordered_map
+from cpgkit.io.text.reader import refuse_rows
+from cpgkit.io.text.streams import Block
 
 _TITLE_LINES = 10  # above the first feature, these may hold free text
 _COLUMNS = ("chrom", "source", "type", "start", "end", "score", "strand", "phase", "attributes")

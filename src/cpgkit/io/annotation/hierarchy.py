@@ -4,7 +4,7 @@ from functools import cached_property
 
 import polars as pl
 
-from cpgkit.errors import DataError, examples
+from cpgkit.core.errors import DataError, examples
 from cpgkit.io.annotation.model import PLACE, Annotation, coordinates_name, merge_parts
 
 _EXONS = ["exon", "pseudogenic_exon", "noncoding_exon", "coding_exon"]

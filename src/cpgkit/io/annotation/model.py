@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from cpgkit.coordinates import MAX_COORDINATE
+from cpgkit.core.coordinates import MAX_COORDINATE
 
 PLACE = ("chrom", "strand", "start", "end")
 

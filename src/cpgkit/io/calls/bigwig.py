@@ -16,9 +16,9 @@ import polars as pl
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from cpgkit.arrays import Bools, Ints
-from cpgkit.errors import DataError
-from cpgkit.io.text import Source
+from cpgkit.core.arrays import Bools, Ints
+from cpgkit.core.errors import DataError
+from cpgkit.io.text.streams import Source
 
 #: Entries of the index, with the fields of _SECTION.
 Sections: TypeAlias = NDArray[np.void]

@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
-from cpgkit.errors import DataError, examples
+from cpgkit.core.errors import DataError, examples
 from cpgkit.io.calls.options import FORMATS
-from cpgkit.io.layout import NO_ROWS, is_missing, is_number
-from cpgkit.io.reader import TableReader
+from cpgkit.io.text.layout import NO_ROWS, is_missing, is_number
+from cpgkit.io.text.reader import TableReader
 
 _CELLS = {
     "any": r"[^\t]*",

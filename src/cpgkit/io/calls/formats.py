@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from cpgkit.io.reader import TableReader, Wanted
+from cpgkit.io.text.reader import TableReader, Wanted
 
 _start, _end = pl.col("start"), pl.col("end")
 _NO_STRAND = pl.lit(0, pl.Int8)

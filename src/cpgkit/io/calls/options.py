@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cpgkit.errors import UsageError, require_choice
+from cpgkit.core.errors import UsageError, require_choice
 
 CONTEXTS = ("CG", "CHG", "CHH", "all")
 MODIFICATIONS = ("5mC", "5hmC")

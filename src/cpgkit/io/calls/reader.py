@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from cpgkit.arrays import Bools, Ints
-from cpgkit.coordinates import MAX_COORDINATE, SequenceIndex, position_of, sequence_of
-from cpgkit.errors import DataError, examples
-from cpgkit.intervals import Cover
+from cpgkit.core.arrays import Bools, Ints
+from cpgkit.core.coordinates import MAX_COORDINATE, SequenceIndex, position_of, sequence_of
+from cpgkit.core.errors import DataError, examples
+from cpgkit.core.intervals import Cover
+from cpgkit.core.parallel import ordered_map
 from cpgkit.io.calls.bigwig import BigWig, is_bigwig
 from cpgkit.io.calls.detection import detect_format
 from cpgkit.io.calls.formats import context_class, describe_format, levels_format, modification_of
 from cpgkit.io.calls.options import FORMATS, CallsOptions
-from cpgkit.io.reader import TableReader, refuse_rows
-from cpgkit.io.text import BLOCK_BYTES, Source, describe
-from cpgkit.parallel import ordered_map
-from cpgkit.sites import ConflictingRows, Sites, distinct_sites
+from cpgkit.io.text.reader import TableReader, refuse_rows
+from cpgkit.io.text.streams import BLOCK_BYTES, Source, describe
+from cpgkit.methylome.sites import ConflictingRows, Sites, distinct_sites
 
 log = logging.getLogger(__name__)
 

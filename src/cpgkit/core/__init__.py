@@ -1,0 +1,1 @@
+"""What every layer uses: errors, coordinates, threads, small statistics and the ledger."""

@@ -1,0 +1,1 @@
+"""The tables that the tools write and read again."""

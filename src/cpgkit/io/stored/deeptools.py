@@ -1,0 +1,144 @@
+"""deepTools' matrices: a line of JSON after an @, then six BED columns and the bins of each sample in turn."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from cpgkit.boundary.options import CompareOptions
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.errors import DataError, examples
+from cpgkit.methylome.region_matrix import require_size
+
+log = logging.getLogger(__name__)
+
+MARK = b"@{"
+BED_COLUMNS = ("chrom", "start", "end", "name", "score", "strand")
+
+_REGION = re.compile(r"(.+?):(\d+):([-+.])(?::.*)?")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The part of a file that is wanted."""
+
+    shape: tuple[int, int]  # of the whole file, less the BED columns
+    rows: range
+    columns: range
+    positions: Ints
+    reference_point: str | None
+
+
+def select(first_line: bytes, options: CompareOptions) -> Selection:
+    try:
+        return _select(json.loads(first_line[1:]), options)
+    except (ValueError, LookupError, TypeError, ArithmeticError):
+        raise DataError("the deepTools header is damaged or cut off. Run computeMatrix again.", line=1) from None
+
+
+def region_name(reference_point: str | None) -> pl.Expr:
+    """``CHROM:COORDINATE:STRAND:NAME``, from the BED columns as text. Spliced regions list each exon's ends."""
+    start = pl.col("start").str.split(",").list.first().cast(pl.Int64, strict=False)
+    end = pl.col("end").str.split(",").list.last().cast(pl.Int64, strict=False)
+    at_end = (pl.col("strand") == "-") != (reference_point == "TES")
+    place = (start + end) // 2 if reference_point == "center" else pl.when(at_end).then(end).otherwise(start)
+    return pl.concat_str("chrom", place, "strand", "name", separator=":", ignore_nulls=True)
+
+
+def write_deeptools(
+    positions: Ints, height: int, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]
+) -> None:
+    """Runs of full rows with their regions. plotHeatmap and plotProfile read this text once it is gzipped."""
+    bin_size, upstream = int(np.diff(positions).min()), int(np.count_nonzero(positions < 0))
+    header = {
+        "upstream": [upstream * bin_size],
+        "downstream": [(len(positions) - upstream) * bin_size],
+        "body": [0],
+        "bin size": [bin_size],
+        "ref point": ["boundary"],
+        "verbose": False,
+        "bin avg type": "mean",
+        "missing data as zero": False,
+        "min threshold": None,
+        "max threshold": None,
+        "scale": 1,
+        "skip zeros": False,
+        "nan after end": False,
+        "proc number": 1,
+        "sort regions": "keep",
+        "sort using": "mean",
+        "unscaled 5 prime": [0],
+        "unscaled 3 prime": [0],
+        "group_labels": ["regions"],
+        "group_boundaries": [0, height],
+        "sample_labels": ["methylation tendency"],
+        "sample_boundaries": [0, len(positions)],
+    }
+    stream.write(f"@{json.dumps(header, separators=(',', ':'))}\n".encode())
+    for regions, levels in blocks:
+        bed = pl.Series("bed", map(_bed_columns, regions))
+        frame = pl.from_numpy(levels, orient="row").fill_nan(None).insert_column(0, bed)
+        text = frame.write_csv(
+            separator="\t", include_header=False, null_value="nan", float_precision=6, quote_style="never"
+        )
+        stream.write(text.encode())
+
+
+def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
+    samples, groups = header["sample_labels"], header["group_labels"]
+    column_edges, row_edges = header["sample_boundaries"], header["group_boundaries"]
+    for edges in (column_edges, row_edges):
+        if edges != sorted(edges) or edges[0] != 0:
+            raise ValueError(edges)
+    require_size(row_edges[-1], column_edges[-1])
+    if header.get("missing data as zero"):
+        raise DataError(
+            "this matrix was made with --missingDataAsZero, so positions without a cytosine look unmethylated. "
+            "Run computeMatrix again without that option."
+        )
+    if header.get("skip zeros"):
+        log.warning("This matrix was made with --skipZeros, so the results leave out wholly unmethylated regions.")
+    if options.sample is None and len(samples) > 1:
+        raise DataError(f"this matrix holds {len(samples)} samples: {examples(samples, 20)}. Choose one with --sample.")
+    sample = 0 if options.sample is None else _place("sample", options.sample, samples)
+    rows = range(row_edges[-1])
+    if options.group is not None:
+        group = _place("group", options.group, groups)
+        rows = range(row_edges[group], row_edges[group + 1])
+    elif len(groups) > 1:
+        log.info("The %d groups (%s) are pooled. --group chooses one.", len(groups), examples(groups))
+
+    def setting(name: str) -> Any:  # one for each sample since deepTools 3
+        return header[name][sample] if isinstance(header.get(name), list) else header.get(name)
+
+    if setting("body") and options.boundary is None:
+        raise DataError(
+            "this matrix was made by scale-regions, so it has two boundaries. Make it with 'computeMatrix "
+            "reference-point', or give --boundary, the number of columns upstream."
+        )
+    columns = range(column_edges[sample], column_edges[sample + 1])
+    bin_size = int(setting("bin size"))
+    positions = (np.arange(len(columns)) - int(setting("upstream")) // bin_size) * bin_size
+    return Selection((row_edges[-1], column_edges[-1]), rows, columns, positions, setting("ref point"))
+
+
+def _place(kind: str, wanted: str, labels: list[str]) -> int:
+    if labels.count(wanted) == 1:
+        return labels.index(wanted)
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(labels):
+        return int(wanted) - 1
+    raise DataError(f"no single {kind} is named {wanted!r}. Give one of {examples(labels, 20)}, or its number.")
+
+
+def _bed_columns(region: str) -> str:
+    """The first base downstream of the boundary."""
+    region = " ".join(region.split()) or "."
+    found = _REGION.fullmatch(region)
+    chrom, place, strand = found.groups() if found else ("unknown", "0", ".")
+    start = max(int(place) - (strand == "-"), 0)
+    return f"{chrom}\t{start}\t{start + 1}\t{region}\t.\t{strand}"

@@ -1,0 +1,60 @@
+"""The matrix as a table: ``region``, then a column named by each position. Later releases must read this format."""
+
+from collections.abc import Iterable
+from io import BytesIO
+from typing import IO, TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.io.text.writer import write_blocks, write_table
+from cpgkit.methylome.region_matrix import Matrix, row_blocks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_WRITTEN_CELLS = 1 << 18
+
+
+def write_matrix(matrix: Matrix, stream: IO[bytes]) -> None:
+    """Nearly every cell is NA, which is as long as ``%s``: so a block is one template, filled in one call."""
+    width = len(matrix.positions)
+    stream.write("\t".join(["region", *map(str, matrix.positions)]).encode())
+    names = _written_names(matrix.regions)
+    distinct = np.unique(matrix.levels)
+    texts = np.array(pl.Series(distinct).cast(pl.Float32).cast(pl.String).cast(pl.Binary).to_list(), object)
+    empty_row = b"\n%s" + b"\tNA" * width
+    for block, cells in row_blocks(matrix.rows, matrix.shape, _WRITTEN_CELLS):
+        rows, height = matrix.rows[cells] - block.start, block.stop - block.start
+        template = bytearray(empty_row) * height
+        np.frombuffer(template, "S3").reshape(height, -1)[rows, matrix.columns[cells] + 1] = b"\t%s"
+        levels = texts[np.searchsorted(distinct, matrix.levels[cells])]
+        stream.write(template % tuple(np.insert(levels, np.searchsorted(rows, np.arange(height)), names[block])))
+    stream.write(b"\n")
+
+
+def write_completed(positions: Ints, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]) -> None:
+    """The same format, from runs of full rows with their regions."""
+    names = [str(position) for position in positions]
+    write_blocks(({"region": regions, **dict(zip(names, levels.T, strict=True))} for regions, levels in blocks), stream)
+
+
+def matrix_frame(matrix: Matrix) -> "pd.DataFrame":
+    levels = np.full(matrix.shape, np.nan)
+    levels[matrix.rows, matrix.columns] = matrix.levels
+    return levels_frame(matrix, levels)
+
+
+def levels_frame(matrix: Matrix, levels: Floats) -> "pd.DataFrame":
+    """Regions as the index, positions as the columns, and NaN for missing."""
+    import pandas as pd
+
+    return pd.DataFrame(levels, pd.Index(matrix.regions, name="region"), matrix.positions, copy=False)
+
+
+def _written_names(regions: list[str]) -> "np.typing.NDArray[np.object_]":
+    """Each name as the table writer quotes and guards it."""
+    lines = BytesIO()
+    write_table(pl.Series(regions, dtype=pl.String).str.replace_all(r"[\r\n]", " ").to_frame(), lines, header=False)
+    return np.array(lines.getvalue().splitlines(), object)

@@ -1,0 +1,1 @@
+"""Streams, delimited tables and output files."""
