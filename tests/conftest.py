@@ -18,6 +18,8 @@ def reference():
     """The folder of public data and right answers, which is not part of the project."""
     folder = os.environ.get("CPGKIT_REFERENCE")
     if not folder:
+        if os.environ.get("CI"):
+            pytest.fail("CPGKIT_REFERENCE is not set, and in CI no test may be skipped for want of its data")
         pytest.skip("CPGKIT_REFERENCE is not set")
     return Path(folder).resolve()
 

@@ -14,10 +14,9 @@ import atheris
 
 with atheris.instrument_imports(include=["cpgkit"]):
     from cpgkit import CallsOptions, CompareOptions, CpgoeOptions, DataError, DmpOptions
+    from cpgkit.api.calls import open_methylome
     from cpgkit.api.cpgoe import ratio_blocks
-    from cpgkit.core.coordinates import SequenceIndex
     from cpgkit.io.annotation import features, read_annotation
-    from cpgkit.io.calls.reader import CallsFile
     from cpgkit.io.stored import divergences, genes, matrix_reader, models, ratios
 
 from simulate import genomes, methylomes
@@ -54,8 +53,8 @@ def read_table(path, choice):
 
 
 def read_calls(path, choice):
-    file = CallsFile(path, CallsOptions(merge_strands=choice % 5 == 0), SequenceIndex())
-    file.distinct(list(file.blocks()))
+    with open_methylome([path], CallsOptions(merge_strands=choice % 5 == 0), 1) as methylome:
+        methylome.pooled()
 
 
 def read_features(path, choice):

@@ -12,6 +12,7 @@ dependencies:
   - pysam=0.24.1
   - python-isal=1.8.0
   - scipy=1.17.1
+  - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - xopen=2.1.0
   - font-ttf-noto-cjk=2.004

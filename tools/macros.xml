@@ -14,6 +14,7 @@
             <requirement type="package" version="0.24.1">pysam</requirement>
             <requirement type="package" version="1.8.0">python-isal</requirement>
             <requirement type="package" version="1.17.1">scipy</requirement>
+            <requirement type="package" version="3.7.0">threadpoolctl</requirement>
             <requirement type="package" version="4.70.1">tqdm</requirement>
             <requirement type="package" version="2.1.0">xopen</requirement>
             <requirement type="package" version="2.004">font-ttf-noto-cjk</requirement>

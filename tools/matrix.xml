@@ -60,7 +60,7 @@
                     <has_line_matching expression="chr1:817:-:gene1\t.*\t[01]\.\d+\t.*"/>
                 </assert_contents>
             </output>
-            <expand macro="says" text="600 removed: the exon is first or last"/>
+            <expand macro="says" text="left out 600 boundaries: the exon is first or last"/>
         </test>
         <test expect_num_outputs="1">
             <param name="calls" value="calls.modkit.bed.gz" ftype="tabular.gz"/>

@@ -47,7 +47,7 @@ def test_levels_from_calls_by_gene_or_transcript_id(run, test_data, tmp_path, su
     finished = run(
         "calibrate", write_text(tmp_path / "x", text), *inputs, "--out-dir", tmp_path, "--figure-format", "png"
     )
-    assert "1 of the 601 ids" in finished.err
+    assert "left out 1 of 601 ids" in finished.err
     row = pd.read_table(tmp_path / "calibration.tsv").iloc[0]
     assert (row["auc"], row["n_unjoined"]) == (1, 1)
     assert row["best_cutoff"] == pytest.approx(METHYLATED_BELOW, abs=0.1)

@@ -55,7 +55,7 @@ def test_tables_hold_what_pandas_computes(run, small, tmp_path, monkeypatch):
 
     assert finished.out == (out / "conclusion.txt").read_text()
     assert f"rises by {summary.difference['compare']:.3f}" in finished.out
-    assert "leaves out 1 of 10 upstream positions, which have fewer than 10 values: -1\n" in finished.err
+    assert "leaves out 1 of 10 upstream positions, which have fewer than 10 values: -1.\n" in finished.err
     assert (out / "compare.pdf").read_bytes().startswith(b"%PDF")
 
     result = cpgkit.compare(levels)
@@ -67,7 +67,9 @@ def test_tables_hold_what_pandas_computes(run, small, tmp_path, monkeypatch):
 
 def test_a_named_sample_is_in_every_table(run, small, tmp_path):
     run("compare", small, "--name==蜜蜂 $x$", "--out-dir", tmp_path / "out")
-    names = [set(pd.read_table(path)["sample"]) for path in (tmp_path / "out").glob("*.tsv")]
+    names = [
+        set(pd.read_table(path)["sample"]) for path in (tmp_path / "out").glob("*.tsv") if "notes" not in path.name
+    ]
     assert names == [{"'=蜜蜂 $x$"}] * 5
 
 
@@ -76,7 +78,7 @@ def test_standard_input_and_threads_change_no_byte(run, small, tmp_path):
     command = [sys.executable, "-m", "cpgkit", "compare", "-", "--out-dir", tmp_path / "b", "--threads", "3"]
     subprocess.run(command, input=small.read_bytes(), check=True, capture_output=True)
     first, second = ({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()} for name in "ab")
-    assert len(first) == 7
+    assert len(first) == 8
     assert first == second
 
 

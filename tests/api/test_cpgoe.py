@@ -86,7 +86,8 @@ def test_known_ratios_and_what_is_skipped(run, test_data):
         finished.out
         == "all_cpg\t240\t60\t60\t60\t0\t4.0\nno_cpg\t240\t0\t60\t60\t0\t0.0\nhalf\t240\t30\t60\t60\t0\t2.0\n"
     )
-    assert "1 with fewer than 200 bases, 1 empty, 1 marked 'Sequence unavailable'" in finished.err
+    for reason in ("with fewer than 200 bases", "empty", "marked 'Sequence unavailable'"):
+        assert f"left out 1 {reason}" in finished.err
     assert "Skipped short, with 40 bases" in finished.err
 
 

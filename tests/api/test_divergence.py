@@ -101,7 +101,7 @@ def test_each_filter_is_counted(run, tmp_path):
     reference = calls("a", (1, 9, 0), (2, 1, 2), (3, 3, 9), (4, 9, 90), (5, 5, 5), (9, 5, 5))
     sample = calls("b", (1, 0, 9), (2, 9, 0), (3, 3, 6), (4, 9, 0), (6, 5, 4), (7, 5, 4), (9, 5, 0))
     finished = run("divergence", "--reference", reference, "--sample", sample, "--plain-levels")
-    counts = [line.split(" removed")[0].strip() for line in finished.err.splitlines() if "removed" in line]
+    counts = [line.split()[2] for line in finished.err.splitlines() if line.startswith("Left out")]
     assert counts == ["1", "2", "1", "1", "1"]
     assert finished.out.splitlines()[1] == "c\t1\t+\t9\t0\t0\t9\t1.0\t0.0\t-1.0\t-1.0\t20.0\tNA"
     assert "--plain-levels" in run("divergence", "--reference", reference, "--sample", sample, status=1).err

@@ -115,7 +115,7 @@ def test_samples_alone_have_no_cutpoint(run, test_data, tmp_path):
     expected = plain_potential(table, read(models).query("sample == 'treatment1'").iloc[0], 0.1)
     large = expected["TV"].abs() > 0.3
     assert keys(read(tmp_path / "dmps.tsv")) == keys(expected[large])
-    assert f"{(~large).sum()} within the TV cut" in err
+    assert f"{(~large).sum()} sites within the TV cut" in err
     assert {path.name for path in tmp_path.iterdir()} == {"dmps.tsv", "potential_dmps.tsv", "dmps.bed", "summary.tsv"}
 
 
@@ -188,7 +188,7 @@ def test_coordinates_at_the_edges_of_genes(run, small, tmp_path):
         f"2\t{far + 14}\t{far + 15}\tx:none\t0\t.",
         f"2\t{far + 19}\t{far + 20}\tx:hypo\t250\t.",
     ]
-    assert "left out 1 without a value" in err
+    assert "left out 1 sites without a value" in err
 
 
 def test_an_annotation_of_another_assembly_shows_both_spellings(run, small, tmp_path):

@@ -37,7 +37,7 @@ def test_the_report_has_the_columns_of_gofreport(run, test_data, tmp_path):
     assert (tmp_path / "new/gof.tsv").read_text().splitlines()[1].split("\t")[3:5] == ["Inf", "0.0"]
     assert set(zip(models["column"], models["absolute"], strict=True)) == {("hdiv", "no")}
     hdiv = read(test_data / "control1.tsv")["hdiv"]
-    assert f"control1: {(hdiv > 0).sum():,} positive values; left out {(hdiv == 0).sum()} zero" in err
+    assert f"control1: read {(hdiv > 0).sum():,} positive values.\ncontrol1: left out {(hdiv == 0).sum()} zero" in err
     assert b"/Count 2" in (tmp_path / "new/gof.pdf").read_bytes()
 
 

@@ -88,7 +88,8 @@ def test_too_few_resamples_give_no_interval_and_say_so(test_data):
 def test_classes_are_split_at_the_valley(run, tmp_path):
     text = ratio_table("mosaic", 1000, 4) + "zero\t0\nnone\tNA\nfar\t9\n"
     finished = run("kde", write_text(tmp_path / "x", text), "--classes", "--out-dir", tmp_path)
-    assert "left out 1 missing, 1 zero, 1 outlying" in finished.err
+    for reason in ("missing", "zero", "outlying"):
+        assert f"left out 1 {reason} values" in finished.err
     classes = pd.read_table(tmp_path / "classes.tsv", index_col="name")
     valley = pd.read_table(tmp_path / "valleys.csv")["Position"][0]
     assert 0.6 < valley < 0.85

@@ -91,7 +91,7 @@ def test_the_matrix_equals_a_plain_loops(tmp_path, monkeypatch, kind, seed):
 def test_the_command_writes_the_table_and_counts_what_it_removed(run, test_data, tmp_path):
     inputs = ["--calls", test_data / "calls.cov.gz", "--annotation", test_data / "genome.gff3.gz"]
     finished = run("matrix", *inputs, "--flank", 100, "-o", tmp_path / "m")
-    assert "600 removed: the exon is first or last in a transcript" in finished.err
+    assert "left out 600 boundaries: the exon is first or last in a transcript" in finished.err
     written = pd.read_table(tmp_path / "m", index_col="region")
     assert list(written.columns) == [str(position) for position in range(-100, 100)]
     assert written.index.str.fullmatch(r"chr\d:\d+:[+-]:gene\d+").all()
@@ -105,7 +105,7 @@ def test_sequence_names_must_agree(run, test_data, tmp_path):
 
     some = write_text(tmp_path / "some.bed", "chr1\t500\t900\nchrZ\t500\t900\n")
     finished = run("matrix", "--calls", calls, "--annotation", some, "--boundary", "start")
-    assert "1 of the 2 sequences" in finished.err
+    assert "1 of 2 sequences" in finished.err
     assert [line.split("\t")[0] for line in finished.out.splitlines()] == ["region", "chr1:500:+"]
 
 

@@ -142,12 +142,12 @@ def test_a_closed_pipe_ends_quietly(job, command):
         ("dmp", "models.tsv", "dmps.tsv"),
     ],
 )
-def test_an_output_may_not_replace_an_input(run, job, tmp_path, command, name, output):
+def test_an_output_may_not_replace_an_input(run, job, test_data, tmp_path, command, name, output):
     (tmp_path / "out").mkdir()
-    (tmp_path / "out" / output).write_text("precious")
+    (tmp_path / "out" / output).write_bytes(precious := (test_data / name).read_bytes())
     (tmp_path / "link").symlink_to(f"out/{output}")
     assert "would overwrite the input" in run(*job(command, **{name: "link"}), status=2).err
-    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["precious"]
+    assert [path.read_bytes() for path in (tmp_path / "out").iterdir()] == [precious]
 
 
 def test_an_output_may_not_replace_standard_input(test_data, tmp_path):

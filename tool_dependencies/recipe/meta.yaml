@@ -27,6 +27,7 @@ requirements:
     - polars >=1.44
     - pysam >=0.23
     - scipy >=1.15
+    - threadpoolctl >=3.5
     - tqdm >=4.66
     - xopen >=2.0
 

@@ -1,15 +1,16 @@
 """Check ratios against measured methylation, and find the cut-off that suits a species."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from cpgkit.api.calls import read_sites_within
-from cpgkit.api.figures import Drawable
+from cpgkit.api.inputs import Data, Samples, as_source, sources
+from cpgkit.api.result import FigureFile, Product, Result, TableFile, tool
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns
 from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.errors import UsageError, blaming
@@ -17,83 +18,105 @@ from cpgkit.core.intervals import Cover
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.stored.genes import join_levels, once_each, read_gene_values
-from cpgkit.io.text.streams import Source, describe, source_list
-from cpgkit.io.text.writer import to_pandas
+from cpgkit.io.text.streams import Source, describe
 from cpgkit.oe.calibration import Calibration, calibrate_ratios, region_levels
 from cpgkit.oe.options import CalibrateOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
+    from cpgkit.plots.drawing import Drawing
 
 
 @dataclass(frozen=True)
-class CalibrateResult(Drawable):
+class CalibrateResult(Result):
+    command = "calibrate"
     calibration: Calibration
     gene_table: pl.DataFrame
     unjoined: int
     incomplete: int
 
+    def products(self) -> dict[str, Product]:
+        return {
+            "genes": TableFile("genes.tsv", lambda: [self.gene_table]),
+            "summary": TableFile("calibration.tsv", lambda: [self._summary_table()]),
+            "calibration": FigureFile("calibration", self._draw),
+        }
+
     @property
-    def summary_table(self) -> Columns:
+    def answer(self) -> str:
+        found = self.calibration
+        advice = f"Give kde --cutoff {found.best_cutoff:.3g}."
+        if np.isnan(found.best_cutoff):
+            advice = "Low ratios do not mark methylated genes here, so there is no cut-off."
+        agreement = f"Spearman's rho {found.spearman:.3f}, area under the ROC curve {found.roc.area:.3f}"
+        return f"{len(found.ratios):,} genes: {agreement}. {advice}"
+
+    def _summary_table(self) -> Columns:
         row = self.calibration.summary() | {"n_unjoined": self.unjoined, "n_incomplete": self.incomplete}
         return {name: [value] for name, value in row.items()}
 
     @property
     def summary(self) -> "pd.DataFrame":
-        return to_pandas(self.summary_table)
+        return self.table("summary")
 
     @property
     def genes(self) -> "pd.DataFrame":
-        return to_pandas(self.gene_table)
+        return self.table("genes")
 
-    def draw(self, stream: IO[bytes], figure_format: str) -> None:
-        from cpgkit.plots.calibration import save
+    def _draw(self) -> "Drawing":
+        from cpgkit.plots.calibration import calibration_figure
 
-        save(self.calibration, stream, figure_format)
+        return calibration_figure(self.calibration)
 
 
+@tool
 def calibrate(
-    table: Source,
+    table: Data,
     options: CalibrateOptions | None = None,
     *,
-    levels: Source | None = None,
-    calls: Source | Sequence[Source] | None = None,
-    annotation: Source | None = None,
+    levels: "Data | None" = None,
+    calls: "Samples | None" = None,
+    annotation: "Data | None" = None,
     reading: CallsOptions | None = None,
     threads: int | None = None,
 ) -> CalibrateResult:
-    """The levels are a column of ``table``, a second table joined by id, or measured from calls and an annotation."""
+    """How well ratios predict measured levels, and the cut-off that does so best.
+
+    table: each gene's ratio, and its level unless that comes from one of the next.
+    options: see ``CalibrateOptions``.
+    levels: a second table, joined by id.
+    calls, annotation: per-cytosine calls and genes, from which the levels are measured.
+    reading: the context, and how the calls are read; see ``CallsOptions``.
+    threads: the cores to use; by default those at hand, up to four.
+    """
     options = options or CalibrateOptions()
-    source = describe(table)
-    if bool(calls) != bool(annotation) or (calls and levels):
+    table = as_source(table, "the table")
+    source, files = describe(table), sources(calls, "calls")
+    if bool(files) != (annotation is not None) or (files and levels is not None):
         raise UsageError("give --calls together with --annotation, or else a table of levels.")
-    if not (calls or levels or options.level_column):
-        raise UsageError("measured levels are needed. Give --level-column, --levels, or --calls with --annotation.")
-    if calls or levels:
+    if files or levels is not None:
         ratios = once_each(read_gene_values(table, {"ratio": options.ratio_column}), "ratio", source)
-    else:
+    elif options.level_column:
         rows = ratios = read_gene_values(table, {"ratio": options.ratio_column, "level": options.level_column})
-    if calls and annotation:
-        measured = _measure(source_list(calls), annotation, options, reading or CallsOptions(), threads)
+    else:
+        raise UsageError("measured levels are needed. Give --level-column, --levels, or --calls with --annotation.")
+    if files:
+        annotation = as_source(annotation, "the annotation")
+        measured = _measure(files, annotation, options, reading or CallsOptions(), threads)
         rows = join_levels(ratios, measured, source, describe(annotation))
-    elif levels:
+    elif levels is not None:
+        levels = as_source(levels, "the levels")
         measured = once_each(read_gene_values(levels, {"level": options.level_column}), "level", describe(levels))
         rows = join_levels(ratios, measured.drop("line"), source, describe(levels))
 
     complete = rows.drop_nulls(["ratio", "level"])
-    log.info(
-        "%s: %d genes have a ratio and a level, and %d lack one.",
-        source,
-        complete.height,
-        rows.height - complete.height,
-    )
+    ledger.read(source, complete.height, "genes with a ratio and a level")
+    ledger.left_out(source, rows.height - complete.height, "genes that lack one")
     with blaming(source):
         calibration = calibrate_ratios(complete["ratio"].to_numpy(), complete["level"].to_numpy(), options.threshold)
-    genes = rows.select(
-        "name", "ratio", "level", *["sites"] * bool(calls), methylated=pl.col("level") >= options.threshold
-    )
+    shown = ["name", "ratio", "level", "sites"] if files else ["name", "ratio", "level"]
+    genes = rows.select(*shown, methylated=pl.col("level") >= options.threshold)
     return CalibrateResult(calibration, genes, ratios.height - rows.height, rows.height - complete.height)
 
 

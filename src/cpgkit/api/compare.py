@@ -1,82 +1,105 @@
 """Compare the two sides of a boundary."""
 
-import logging
-import os
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from cpgkit.api.figures import Drawable
+from cpgkit.api.inputs import Data, as_source
+from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
 from cpgkit.boundary import tables
 from cpgkit.boundary.comparison import SIDES, Comparison, compare_sides
 from cpgkit.boundary.conclusion import conclude
 from cpgkit.boundary.options import CompareOptions
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns
 from cpgkit.core.errors import blaming
+from cpgkit.io.stored.deeptools import write_deeptools
 from cpgkit.io.stored.matrix_reader import matrix_from_frame, read_matrix
-from cpgkit.io.stored.matrix_writer import levels_frame
-from cpgkit.io.text.streams import Source, describe
-from cpgkit.io.text.writer import to_pandas
+from cpgkit.io.stored.matrix_writer import levels_frame, write_completed
+from cpgkit.io.text.streams import describe
 
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
+    from cpgkit.plots.drawing import Drawing
+
 
 _LISTED_POSITIONS = 10
 
 
 @dataclass(frozen=True)
-class CompareResult(Drawable):
+class CompareResult(Result):
     """The tables are those that the command writes."""
 
+    command = "compare"
     comparison: Comparison
     conclusion: str
     name: str | None = None
 
-    def table(self, kind: str) -> Columns:
+    def products(self) -> dict[str, Product]:
+        matrix, tendencies = self.comparison.matrix, self.comparison.tendencies
+        return {
+            **{kind: TableFile(f"{kind}.tsv", partial(self._blocks, kind)) for kind in tables.TABLES},
+            "conclusion": OtherFile(
+                "conclusion.txt", lambda to: to.write(f"{self.conclusion}\n".encode(errors="replace"))
+            ),
+            "completed": OtherFile(None, lambda to: write_completed(matrix.positions, tendencies(), to)),
+            "completed_deeptools": OtherFile(
+                None, lambda to: write_deeptools(matrix.positions, len(matrix.regions), tendencies(), to), gzipped=True
+            ),
+            "compare": FigureFile("compare", self._draw),
+        }
+
+    @property
+    def answer(self) -> str:
+        return self.conclusion
+
+    def _blocks(self, kind: str) -> list[Columns]:
         """A named sample's tables end in a column ``sample``, so that those of several can be stacked."""
         columns = tables.TABLES[kind](self.comparison)
-        return columns if self.name is None else {**columns, "sample": [self.name] * len(next(iter(columns.values())))}
+        height = len(next(iter(columns.values())))
+        return [columns if self.name is None else {**columns, "sample": [self.name] * height}]
 
     @property
     def summary(self) -> "pd.DataFrame":
         """The naive, permuted, paired and COMPARE steps."""
-        return to_pandas(self.table("summary"))
+        return self.table("summary")
 
     @property
     def profile(self) -> "pd.DataFrame":
         """The mean level at each position, by each method."""
-        return to_pandas(self.table("profile"))
+        return self.table("profile")
 
     @property
     def sides(self) -> "pd.DataFrame":
         """M, R and C, and counts, for each side."""
-        return to_pandas(self.table("sides"))
+        return self.table("sides")
 
     @property
     def cross_validation(self) -> "pd.DataFrame":
-        return to_pandas(self.table("cross_validation"))
+        return self.table("cross_validation")
 
     @property
     def regions(self) -> "pd.DataFrame":
         """Each region's two means."""
-        return to_pandas(self.table("regions"))
+        return self.table("regions")
 
     @property
     def completed(self) -> "pd.DataFrame":
         """Every cell's methylation tendency, by region and position."""
         return levels_frame(self.comparison.matrix, np.vstack([block for _, block in self.comparison.tendencies()]))
 
-    def draw(self, stream: IO[bytes], figure_format: str) -> None:
-        from cpgkit.plots.boundary import save_comparison
+    def _draw(self) -> "Drawing":
+        from cpgkit.plots.boundary import comparison_figure
 
-        save_comparison(self.comparison, self.name, stream, figure_format)
+        return comparison_figure(self.comparison, self.name)
 
 
+@tool
 def compare(
-    matrix: "Source | pd.DataFrame",
+    matrix: Data,
     options: CompareOptions | None = None,
     *,
     name: str | None = None,
@@ -84,13 +107,17 @@ def compare(
 ) -> CompareResult:
     """The step in methylation across a boundary, with and without correction for unevenly missing sites.
 
-    ``matrix`` is the path of a matrix, ours or deepTools', or a frame of regions by positions with NaN for missing.
+    matrix: ours or deepTools', or a frame of regions by positions with NaN for missing.
+    options: see ``CompareOptions``.
+    name: the sample's, for the figure and a last column of each table.
+    threads: the cores to use; by default those at hand, up to four.
     """
     options = options or CompareOptions()
-    if isinstance(matrix, str | os.PathLike):
-        source, cells = describe(matrix), read_matrix(matrix, options, threads)
+    if hasattr(matrix, "set_index"):  # a pandas frame, whose columns are numbers
+        source, cells = None, matrix_from_frame(cast("pd.DataFrame", matrix), options)
     else:
-        source, cells = None, matrix_from_frame(matrix, options)
+        file = as_source(matrix, "the matrix")
+        source, cells = describe(file), read_matrix(file, options, threads)
     with blaming(source):
         comparison = compare_sides(cells, options, threads)
     _log_counts(comparison)
@@ -100,15 +127,17 @@ def compare(
 def _log_counts(comparison: Comparison) -> None:
     matrix, steps = comparison.matrix, comparison.steps
     height, width = matrix.shape
-    log.info(
-        f"{height:,} regions by {width:,} positions hold {len(matrix.levels):,} values. "
-        f"{steps['paired'].n:,} regions have values on both sides, and {height - steps['naive'].n:,} on neither."
-    )
+    ledger.read(None, height, f"regions by {width:,} positions, with {len(matrix.levels):,} values")
+    ledger.read(None, steps["paired"].n, "regions with values on both sides")
+    ledger.left_out(None, height - steps["naive"].n, "regions without values")
     by_side = np.split(matrix.positions, [comparison.sides[0].shape[1]])
     for side, positions, completion in zip(SIDES, by_side, comparison.completions, strict=True):
         if len(sparse := positions[~completion.completed]):
-            listed = ", ".join([*map(str, sparse[:_LISTED_POSITIONS]), *["..."] * (len(sparse) > _LISTED_POSITIONS)])
-            log.warning(
+            listed = ", ".join(map(str, sparse[:_LISTED_POSITIONS])) + (
+                ", ..." if len(sparse) > _LISTED_POSITIONS else ""
+            )
+            ledger.warn(
+                None,
                 f"COMPARE leaves out {len(sparse):,} of {len(positions):,} {side} positions, "
-                f"which have fewer than {comparison.options.min_values} values: {listed}"
+                f"which have fewer than {comparison.options.min_values} values: {listed}",
             )

@@ -3,19 +3,25 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from cpgkit.api.inputs import Data, as_source, name_of
+from cpgkit.api.result import Blocks, Product, Result, TableFile, tool
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError, UsageError, blaming
 from cpgkit.core.parallel import ordered_map
 from cpgkit.io.sequence import extraction
 from cpgkit.io.sequence.fasta import Chunk, cut_chunks, foreign_letter_error, read_chunks, split_records
 from cpgkit.io.sequence.genome import open_genome, scan_genome
+from cpgkit.io.stored.ratios import write_ratios
 from cpgkit.io.text.streams import Source, describe
-from cpgkit.io.text.writer import to_pandas
+from cpgkit.io.text.writer import from_pandas, to_pandas
 from cpgkit.oe.counting import AMBIGUOUS, FIRST_MOTIF, ForeignLetter, count_spans
 from cpgkit.oe.motifs import RatioLabel
 from cpgkit.oe.options import CpgoeOptions
@@ -23,6 +29,8 @@ from cpgkit.oe.ratios import letter_counts, oe_ratios, plain_length, shuffled_pa
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from cpgkit.api.frame import ResultFrame
 
 log = logging.getLogger(__name__)
 
@@ -35,21 +43,57 @@ class _Counted(NamedTuple):
     counts: Ints  # a column for each sequence; the last row marks BioMart's placeholders
 
 
+@dataclass(frozen=True)
+class CpgoeResult(Result):
+    command = "cpgoe"
+    blocks: Blocks
+    header: bool
+
+    def products(self) -> dict[str, Product]:
+        return {"ratios": TableFile("ratios.tsv", lambda: self.blocks, partial(write_ratios, header=self.header))}
+
+    @property
+    def answer(self) -> str:
+        return f"Ratios of {self.blocks.rows:,} sequences."
+
+
+@tool
 def cpgoe(
-    fasta: Source, options: CpgoeOptions | None = None, *, annotation: Source | None = None, threads: int | None = None
-) -> "pd.DataFrame":
+    fasta: Source,
+    options: CpgoeOptions | None = None,
+    *,
+    annotation: "Data | None" = None,
+    threads: int | None = None,
+) -> "ResultFrame":
     """A row for each sequence: ``name``, and a ratio for each context, such as ``CpG_oe``.
 
-    With an annotation, ``fasta`` is a genome and the rows are its features. With ``options.window``, they are
-    ``chrom``, ``start``, ``end`` and the ratio.
+    fasta: the path of a FASTA file, plain or compressed.
+    options: see ``CpgoeOptions``. With ``window``, the columns are ``chrom``, ``start``, ``end`` and the ratio.
+    annotation: makes ``fasta`` a genome, and the rows its features.
+    threads: the cores to use; by default those at hand, up to four.
     """
-    return to_pandas(pl.concat(ratio_blocks(fasta, options or CpgoeOptions(), annotation, threads)))
+    from cpgkit.api.frame import ResultFrame
+
+    streamed = stream_ratios(fasta, options or CpgoeOptions(), annotation, threads, header=True)
+    return ResultFrame.of(to_pandas(pl.concat(streamed.blocks)), _from_frame, name_of(fasta))
 
 
-def ratio_blocks(
+@tool
+def stream_ratios(
+    fasta: Source, options: CpgoeOptions, annotation: "Data | None", threads: int | None, *, header: bool
+) -> CpgoeResult:
+    """The same table, made while it is saved, so that memory does not grow with the input."""
+    features = None if annotation is None else as_source(annotation, "the annotation")
+    return CpgoeResult(Blocks(_ratio_blocks(as_source(fasta, "the sequences"), options, features, threads)), header)
+
+
+def _from_frame(frame: "pd.DataFrame") -> CpgoeResult:
+    return CpgoeResult(Blocks([from_pandas(frame)]), header=True)
+
+
+def _ratio_blocks(
     fasta: Source, options: CpgoeOptions, annotation: Source | None, threads: int | None
 ) -> Iterator[pl.DataFrame]:
-    """The same table in blocks, so that memory does not grow with the input."""
     source = describe(fasta)
     motifs = options.motifs
     randoms = [np.random.default_rng(options.seed) for _ in motifs if options.shuffle]
@@ -75,15 +119,21 @@ def ratio_blocks(
             extraction.window_track(table, options.window, options.step or options.window) if options.window else table
         )
 
-    skipped = (
-        f"{tally['short']:,} with fewer than {options.min_length} bases, {tally['empty']:,} empty, "
-        f"{tally['unavailable']:,} marked 'Sequence unavailable'"
-    )
+    skipped = {
+        f"with fewer than {options.min_length} bases": tally["short"],
+        "empty": tally["empty"],
+        "marked 'Sequence unavailable'": tally["unavailable"],
+    }
     if not tally["kept"]:
-        raise DataError(f"no sequence is left ({skipped}). Give longer sequences, or lower --min-length.", source)
-    log.info("%s: ratios of %s sequences. Skipped: %s.", source, f"{tally['kept']:,}", skipped)
+        counts_skipped = ", ".join(f"{number:,} {reason}" for reason, number in skipped.items())
+        raise DataError(
+            f"no sequence is left ({counts_skipped}). Give longer sequences, or lower --min-length.", source
+        )
+    ledger.read(source, tally["kept"], "sequences")
+    for reason, number in skipped.items():
+        ledger.left_out(source, number, reason)
     if repeated := np.count_nonzero(np.diff(np.sort(np.concatenate(hashes))) == 0):
-        log.warning("%s: %d sequence(s) repeat an earlier name. Each has its own row.", source, repeated)
+        ledger.warn(source, f"{repeated} sequence(s) repeat an earlier name. Each has its own row")
 
 
 def _chunks(fasta: Source, options: CpgoeOptions, annotation: Source | None, threads: int | None) -> Iterator[Chunk]:

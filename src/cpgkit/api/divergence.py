@@ -1,177 +1,80 @@
-"""How far a sample's methylation is from a reference, at each cytosine.
+"""How far a sample's methylation is from a reference, at each cytosine."""
 
-The coverage ceiling and the priors depend on all the sites, so the paired sites are set aside and read three times:
-to tally coverage, to tally levels, and to compute the table.
-"""
-
-import logging
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 
-from cpgkit.core.arrays import Bools, Ints
-from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
-from cpgkit.core.errors import DataError, blaming
-from cpgkit.core.parallel import ordered_map
+from cpgkit.api.calls import open_methylome
+from cpgkit.api.inputs import Data, Samples, as_source, name_of, sources
+from cpgkit.api.result import Blocks, Product, Result, TableFile, tool
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.calls.reader import CallsFile, require_alike
-from cpgkit.io.sequence.matching import require_shared
+from cpgkit.io.calls.reader import require_alike
 from cpgkit.io.text.streams import Source, source_list
-from cpgkit.io.text.writer import to_pandas
-from cpgkit.methylome.sites import Sites
-from cpgkit.methylome.spool import SortedRuns, Spool, Stored, key_ranges
-from cpgkit.signal.divergences import Prior, divergences, paired, pool
-from cpgkit.signal.levels import Frequencies, fit_prior, pack_counts
+from cpgkit.io.text.writer import from_pandas, to_pandas, write_blocks
 from cpgkit.signal.options import DivergenceOptions
+from cpgkit.signal.pairing import divergence_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
-
-_STRANDS = pl.Series(["-", ".", "+"], dtype=pl.Enum(["-", ".", "+"]))
+    from cpgkit.api.frame import ResultFrame
 
 
+@dataclass(frozen=True)
+class DivergenceResult(Result):
+    command = "divergence"
+    blocks: Blocks
+
+    def products(self) -> dict[str, Product]:
+        return {"sites": TableFile("divergence.tsv", lambda: self.blocks, partial(write_blocks, brief=True))}
+
+    @property
+    def answer(self) -> str:
+        return f"Divergences at {self.blocks.rows:,} sites."
+
+
+@tool
 def divergence(
-    reference: Source | Sequence[Source],
-    sample: Source,
+    reference: Samples,
+    sample: Data,
     options: DivergenceOptions | None = None,
     *,
     reading: CallsOptions | None = None,
     threads: int | None = None,
-) -> "pd.DataFrame":
-    """A row for each site that passes the coverage filters, with its counts, levels and divergences."""
-    options, reading = options or DivergenceOptions(), reading or CallsOptions()
-    return to_pandas(pl.concat(divergence_blocks(source_list(reference), sample, options, reading, threads)))
+) -> "ResultFrame":
+    """A row for each site that passes the coverage filters, with its counts, levels and divergences.
+
+    reference: per-cytosine calls; several are pooled.
+    sample: one sample's calls.
+    options: see ``DivergenceOptions``.
+    reading: the context, and how the calls are read; see ``CallsOptions``.
+    threads: the cores to use; by default those at hand, up to four.
+    """
+    from cpgkit.api.frame import ResultFrame
+
+    streamed = stream_divergences(reference, sample, options or DivergenceOptions(), reading or CallsOptions(), threads)
+    return ResultFrame.of(to_pandas(pl.concat(streamed.blocks)), _from_frame, name_of(sample))
 
 
-def divergence_blocks(
-    references: Sequence[Source], sample: Source, options: DivergenceOptions, reading: CallsOptions, threads: int | None
+@tool
+def stream_divergences(
+    reference: Samples, sample: Data, options: DivergenceOptions, reading: CallsOptions, threads: int | None
+) -> DivergenceResult:
+    """The same table, made while it is saved, so that memory does not grow with the input."""
+    files = [*source_list(sources(reference, "reference")), as_source(sample, "the sample")]
+    return DivergenceResult(Blocks(_divergence_blocks(files, options, reading, threads)))
+
+
+def _from_frame(frame: "pd.DataFrame") -> DivergenceResult:
+    return DivergenceResult(Blocks([from_pandas(frame)]))
+
+
+def _divergence_blocks(
+    files: Sequence[Source], options: DivergenceOptions, reading: CallsOptions, threads: int | None
 ) -> Iterator[pl.DataFrame]:
-    """The same table in blocks, so that memory does not grow with the input."""
-    with closing(Spool()) as spool:
-        pairs = _Pairs(spool, options, threads)
-        pairs.read([*references, sample], reading)
-        priors = pairs.priors()
-        names = pl.Series(pairs.index.names, dtype=pl.String)
-
-        def table(stored: list[list[Stored]]) -> pl.DataFrame:
-            sides = pairs.below_ceiling(stored)
-            keys, strands = sides[0].keys, np.sign(sides[0].strands + sides[1].strands)
-            columns = {
-                "chrom": names.gather(sequence_of(keys)),
-                "pos": position_of(keys) + 1,
-                "strand": _STRANDS.gather(strands + 1),
-            }
-            for number, (side, counted) in enumerate(zip(sides, pairs.counted, strict=True), 1):
-                for letter, reads in (("c", side.methylated), ("t", side.total - side.methylated)):
-                    columns[f"{letter}{number}"] = reads if counted else np.full(len(keys), np.nan)
-            return pl.DataFrame(columns | divergences(sides[0], sides[1], priors, weighted=all(pairs.counted)))
-
-        undefined = 0
-        for block in ordered_map(table, pairs.stored, threads):
-            undefined += int(block["jdiv"].is_nan().sum())
-            yield block
-        if undefined:
-            log.info("jdiv is missing at %d sites, where a level of 0 or 1 makes it infinite.", undefined)
-
-
-class _Pairs:
-    """The sites that the reference and the sample share, on their way through the filters."""
-
-    def __init__(self, spool: Spool, options: DivergenceOptions, threads: int | None) -> None:
-        self._spool, self._options, self._threads = spool, options, threads
-        self._removed: Counter[str] = Counter()
-        self._sides: list[CallsFile] = []
-        self._ceilings = [np.inf, np.inf]
-        self.index = SequenceIndex()
-        self.stored: list[list[list[Stored]]] = []
-
-    @property
-    def counted(self) -> list[bool]:
-        return [file.has_counts for file in self._sides]
-
-    def read(self, sources: Sequence[Source], reading: CallsOptions) -> None:
-        files = [CallsFile(source, reading, self.index, self._threads) for source in sources]
-        require_alike(files[:-1])
-        require_alike(files, counts=False)
-        self._sides = [files[0], files[-1]]
-        runs = [SortedRuns(self._spool, file.blocks()) for file in files]
-        for file in files[:-1]:
-            require_shared(file.sequences, file.name, files[-1].sequences, files[-1].name)
-
-        coverages = Frequencies(), Frequencies()
-        for bounds in key_ranges(runs):
-            *references, sample = (file.distinct(run.between(*bounds)) for file, run in zip(files, runs, strict=True))
-            reference = pool(references, self._options.pool, has_counts=self.counted[0])
-            sides = paired(reference, sample)
-            self._removed["in the reference only"] += len(reference.keys) - len(sides[0].keys)
-            self._removed["in the sample only"] += len(sample.keys) - len(sides[0].keys)
-            for tally, side in zip(coverages, sides, strict=True):
-                tally.add(*np.unique(side.total, return_counts=True))
-            kept = np.flatnonzero(self._deep_enough(sides))
-            self.stored.append([self._spool.put(side.take(kept)) for side in sides])
-        for file in files:
-            file.report_repeats()
-        if not len(coverages[0].values):
-            raise DataError(f"{files[0].name} and {files[-1].name} share no site. Check their formats and assembly.")
-        self._ceilings = [
-            tally.quantile(self._options.percentile) if counted else np.inf
-            for tally, counted in zip(coverages, self.counted, strict=True)
-        ]
-
-    def below_ceiling(self, stored: list[list[Stored]]) -> list[Sites]:
-        sides = [self._spool.sites(side) for side in stored]
-        kept = (sides[0].total <= self._ceilings[0]) & (sides[1].total <= self._ceilings[1])
-        return sides if kept.all() else [side.take(kept) for side in sides]
-
-    def priors(self) -> list[Prior]:
-        """Also reports the filters, whose counts are complete only now."""
-        bayesian = all(self.counted) and not self._options.plain_levels
-
-        def levels(stored: list[list[Stored]]) -> tuple[int, list[tuple[Ints, Ints]]]:
-            sides = self.below_ceiling(stored)
-            packed = (pack_counts(side.methylated, side.total) for side in sides if bayesian)
-            return len(sides[0].keys), [np.unique(values, return_counts=True) for values in packed]
-
-        tallies, kept = (Frequencies(), Frequencies()), 0
-        for count, found in ordered_map(levels, self.stored, self._threads):
-            kept += count
-            for tally, (values, counts) in zip(tallies, found, strict=False):
-                tally.add(values, counts)
-        if any(self.counted):
-            reason = "above the coverage ceiling (reference {:g}, sample {:g} reads)".format(*self._ceilings)
-            self._removed[reason] = sum(stored[0][0].length for stored in self.stored) - kept
-        removed = "".join(f"\n  {count:,} removed: {reason}" for reason, count in self._removed.items())
-        if not kept:
-            raise DataError(f"no site passes the filters. Lower --min-coverage or --min-methylated.{removed}")
-        log.info("%s sites pass the filters.%s", f"{kept:,}", removed)
-        if not bayesian:
-            return [(0, 0), (0, 0)]
-        priors = []
-        for file, tally in zip(self._sides, tallies, strict=True):
-            with blaming(file.name):
-                priors.append(fit_prior(tally))
-        log.info("Priors: Beta(%.4g, %.4g) for the reference, Beta(%.4g, %.4g) for the sample.", *priors[0], *priors[1])
-        return priors
-
-    def _deep_enough(self, sides: tuple[Sites, Sites]) -> Bools:
-        options = self._options
-        counted = [side for side, has_counts in zip(sides, self.counted, strict=True) if has_counts]
-        filters = {}
-        if counted:
-            filters[f"under {options.min_coverage} reads"] = np.all(
-                [side.total >= options.min_coverage for side in counted], 0
-            )
-        if len(counted) == 2:
-            methylated = np.maximum(sides[0].methylated, sides[1].methylated) >= options.min_methylated
-            filters[f"under {options.min_methylated} methylated reads in both"] = methylated
-        kept = np.ones(len(sides[0].keys), bool)
-        for reason, passes in filters.items():
-            self._removed[reason] += int(np.count_nonzero(kept & ~passes))
-            kept &= passes
-        return kept
+    with open_methylome(files, reading, threads, mixed=True) as methylome:
+        require_alike(methylome.samples[:-1])
+        yield from divergence_blocks(methylome, options, threads)

@@ -1,22 +1,24 @@
 """Find differentially methylated positions under each sample's noise model."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cpgkit.api.figures import Drawable
+from cpgkit.api.inputs import Data, Samples, as_source, is_given, listed, named_data, named_sources
+from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
+from cpgkit.core import ledger
 from cpgkit.core.errors import DataError, UsageError, blaming, examples
 from cpgkit.core.parallel import Progress, silently
 from cpgkit.core.roc import Roc, roc_curve
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.sequence.matching import require_shared
+from cpgkit.io.stored.bed import write_dmp_bed
 from cpgkit.io.stored.divergences import read_sites
 from cpgkit.io.stored.models import read_models
-from cpgkit.io.text.names import sample_names
-from cpgkit.io.text.streams import Source, describe, source_list
+from cpgkit.io.text.streams import Source, describe
 from cpgkit.io.text.writer import to_pandas
 from cpgkit.signal.groups import (
     CONTROL,
@@ -34,56 +36,72 @@ from cpgkit.signal.positions import NoiseModel, Screening, count_in_genes, scree
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
+    from cpgkit.plots.drawing import Drawing
 
-Sources: TypeAlias = Source | Sequence[Source]
 
 WEAK_AREA = 0.6
 
 
 @dataclass(frozen=True)
-class DmpResult(Drawable):
-    tables: dict[str, pl.DataFrame]  # by the name of the file, less its extension
+class DmpResult(Result):
+    command = "dmp"
+    frames: dict[str, pl.DataFrame]  # by the name of the file, less its extension
     roc: Roc | None
     divergence: str  # the name of what the cut-point applies to
 
+    def products(self) -> dict[str, Product]:
+        products: dict[str, Product] = {
+            name: TableFile(f"{name}.tsv", partial(self._blocks, name)) for name in self.frames
+        }
+        products["bed"] = OtherFile("dmps.bed", partial(write_dmp_bed, self.frames["dmps"]))
+        if self.roc:
+            products["roc"] = FigureFile("roc", partial(self._draw, self.roc))
+        return products
+
+    @property
+    def answer(self) -> str:
+        counts = self.frames["summary"].select("sample", "dmps", "sites").rows()
+        return "\n".join(f"{sample}: {dmps:,} DMPs among {sites:,} sites." for sample, dmps, sites in counts)
+
     @property
     def dmps(self) -> "pd.DataFrame":
-        return to_pandas(self.tables["dmps"])
+        return to_pandas(self.frames["dmps"])
 
     @property
     def potential_dmps(self) -> "pd.DataFrame":
-        return to_pandas(self.tables["potential_dmps"])
+        return to_pandas(self.frames["potential_dmps"])
 
     @property
     def summary(self) -> "pd.DataFrame":
-        return to_pandas(self.tables["summary"])
+        return to_pandas(self.frames["summary"])
 
     @property
     def cutpoint(self) -> "pd.DataFrame | None":
-        return to_pandas(self.tables["cutpoint"]) if self.roc else None
+        return to_pandas(self.frames["cutpoint"]) if self.roc else None
 
     @property
     def genes(self) -> "pd.DataFrame | None":
-        return to_pandas(self.tables["genes"]) if "genes" in self.tables else None
+        return to_pandas(self.frames["genes"]) if "genes" in self.frames else None
 
-    def draw(self, stream: IO[bytes], figure_format: str) -> None:
-        from cpgkit.plots.dmp import save_cutpoint
+    def _blocks(self, name: str) -> list[pl.DataFrame]:
+        return [self.frames[name]]
 
-        if not self.roc:
-            raise UsageError("there is no cut-point to draw. Give controls and treatments.")
-        controls, treatments = (divergences_of(self.tables["potential_dmps"], group) for group in (CONTROL, TREATMENT))
-        save_cutpoint(self.roc, controls, treatments, self.divergence, stream, figure_format)
+    def _draw(self, roc: Roc) -> "Drawing":
+        from cpgkit.plots.dmp import cutpoint_figure
+
+        controls, treatments = (divergences_of(self.frames["potential_dmps"], group) for group in (CONTROL, TREATMENT))
+        return cutpoint_figure(roc, controls, treatments, self.divergence)
 
 
+@tool
 def dmp(
-    samples: Sources = (),
+    samples: Samples = (),
     options: DmpOptions | None = None,
     *,
-    models: Source,
-    controls: Sources = (),
-    treatments: Sources = (),
-    annotation: Source | None = None,
+    models: Data,
+    controls: Samples = (),
+    treatments: Samples = (),
+    annotation: "Data | None" = None,
     names: Sequence[str] | None = None,
     threads: int | None = None,
     progress: Progress = silently,
@@ -91,11 +109,21 @@ def dmp(
     """Screen divergence tables with the models that gof wrote for them.
 
     With controls and treatments, the DMPs of every sample are its potential DMPs above the cut-point between those
-    groups. Without them, every potential DMP is a DMP. ``names`` runs over controls, treatments, then samples.
+    groups. Without them, every potential DMP is a DMP.
+
+    samples, controls, treatments: each a divergence table, a list of them, or a mapping from names to them.
+    options: see ``DmpOptions``.
+    models: gof's result for the same samples, or its table of models.
+    annotation: genes, in which the DMPs are counted.
+    names: for the controls, the treatments, then the other samples.
+    threads: the cores to use; by default those at hand, up to four.
+    progress: wraps the samples as they finish, and is told their number.
     """
     options = options or DmpOptions()
-    sources, groups = _grouped({CONTROL: controls, TREATMENT: treatments, UNGROUPED: samples})
-    names = sample_names(sources, names)
+    named, groups = _grouped({CONTROL: controls, TREATMENT: treatments, UNGROUPED: samples}, names)
+    names, sources = list(named), named.values()
+    models = as_source(models, "the models")
+    annotation = None if annotation is None else as_source(annotation, "the annotation")
     noise = read_models(models, names, options)
     divergence = _shared_divergence(noise, models)
     genes = None if annotation is None else read_annotation(annotation, threads).genes
@@ -103,14 +131,16 @@ def dmp(
     work = (_screen(source, model, options, threads) for source, model in zip(sources, noise, strict=True))
     screenings = list(progress(work, len(names)))
     members = list(map(Member, names, groups, noise, screenings))
-    if genes is not None:
+    if genes is not None and annotation:
         sequences = sorted(set[str]().union(*(screening.sequences for screening in screenings)))
-        require_shared(sequences, "the divergence tables", genes["chrom"].unique(maintain_order=True), str(annotation))
+        require_shared(
+            sequences, "the divergence tables", genes["chrom"].unique(maintain_order=True), describe(annotation)
+        )
     for member in members:
         _log_screening(member)
 
     potential = potential_table(members)
-    tables = {"potential_dmps": potential, "dmps": potential}
+    tables = {"dmps": potential, "potential_dmps": potential}
     roc = _find_cutpoint(potential, divergence) if CONTROL in groups else None
     if roc:
         tables["dmps"] = potential.filter(pl.col("divergence") > roc.cutpoint)
@@ -121,20 +151,23 @@ def dmp(
     return DmpResult(tables, roc, divergence)
 
 
-def _grouped(given: dict[str, Sources]) -> tuple[list[Source], list[str]]:
-    sources: list[Source] = []
+def _grouped(given: dict[str, Samples], names: Sequence[str] | None) -> tuple[dict[str, Source], list[str]]:
+    """Each sample's table by its name, and its group."""
+    members: list[Data] = []
     groups: list[str] = []
-    for group, members in given.items():
-        members = source_list(members) if members else []
-        sources += members
-        groups += [group] * len(members)
-    if not sources:
+    labels: list[str] = []
+    for group, samples in given.items():
+        members += listed(samples)
+        groups += [group] * len(listed(samples))
+        if is_given(samples) and not names:
+            labels += named_data(samples, stem=group)
+    if not members:
         raise UsageError("no divergence table is given. Give samples, or --control and --treatment.")
     if (CONTROL in groups) != (TREATMENT in groups):
         raise UsageError(
             "a cut-point needs both --control and --treatment. Give both, or plain samples without either."
         )
-    return sources, groups
+    return named_sources(members, names or labels), groups
 
 
 def _shared_divergence(noise: Sequence[NoiseModel], models: Source) -> str:
@@ -154,18 +187,12 @@ def _screen(source: Source, model: NoiseModel, options: DmpOptions, threads: int
 
 def _log_screening(member: Member) -> None:
     name, _, model, found = member
-    log.info(
-        "%s: %s potential DMPs among %s sites, under %s; left out %s without a value and %s within the TV cut.",
-        name,
-        f"{found.potential.height:,}",
-        f"{found.sites:,}",
-        model.name,
-        f"{found.missing:,}",
-        f"{found.below_tv_cut:,}",
-    )
+    ledger.read(name, found.sites, f"sites, of which {found.potential.height:,} are potential DMPs under {model.name}")
+    ledger.left_out(name, found.missing, "sites without a value")
+    ledger.left_out(name, found.below_tv_cut, "sites within the TV cut")
     if model.n is not None and model.n != found.positive:
         counts = f"its model was fitted to {model.n:,} positive values, but its table has {found.positive:,}"
-        log.warning("%s: %s. Check that the names match the files, and that the file is whole.", name, counts)
+        ledger.warn(name, f"{counts}. Check that the names match the files, and that the file is whole")
 
 
 def _find_cutpoint(potential: pl.DataFrame, divergence: str) -> Roc:
@@ -178,7 +205,7 @@ def _find_cutpoint(potential: pl.DataFrame, divergence: str) -> Roc:
             )
     roc = roc_curve(scores[TREATMENT], scores[CONTROL])
     figures = f"sensitivity {roc.sensitivity:.3f}, specificity {roc.specificity:.3f}, area {roc.area:.3f}"
-    log.info("DMPs are the potential DMPs with %s above %.6g (%s).", divergence, roc.cutpoint, figures)
+    ledger.assumed(None, f"DMPs are the potential DMPs with {divergence} above {roc.cutpoint:.6g} ({figures})")
     if roc.area < WEAK_AREA:
-        log.warning("The treatments hardly diverge more than the controls, so these DMPs may well be noise.")
+        ledger.warn(None, "the treatments hardly diverge more than the controls, so these DMPs may well be noise")
     return roc

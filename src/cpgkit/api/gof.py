@@ -1,30 +1,30 @@
 """Choose the noise model of each sample's divergences."""
 
-import logging
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from cpgkit.api.figures import Drawable
-from cpgkit.api.samples import Samples, Values, as_numbers, by_name, report_failures
+from cpgkit.api.inputs import Data, Samples, as_source, named_data
+from cpgkit.api.result import FigureFile, Product, Result, TableFile, tool
+from cpgkit.api.samples import as_numbers, is_bare, report_failures
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns, Floats
 from cpgkit.core.errors import DataError, blaming
 from cpgkit.core.parallel import Progress, default_threads, ordered_map, silently
 from cpgkit.io.stored.divergences import read_values
 from cpgkit.io.stored.models import MODEL_COLUMNS, model_rows
-from cpgkit.io.text.outputs import Destination, Outputs
-from cpgkit.io.text.writer import from_rows, to_pandas, write_table
-from cpgkit.signal.options import SIGNIFICANCE, GofOptions
+from cpgkit.io.text.outputs import Destination
+from cpgkit.io.text.writer import from_rows, to_pandas
+from cpgkit.signal.options import DEFAULT_DIVERGENCE, SIGNIFICANCE, GofOptions
 from cpgkit.signal.outline import Outline, outline_of
 from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection, positive_values, select_model
 
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
+    from cpgkit.plots.drawing import Drawing
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,21 @@ class FittedSample:
 
 
 @dataclass(frozen=True)
-class GofResult(Drawable):
+class GofResult(Result):
+    command = "gof"
     samples: list[FittedSample]
     options: GofOptions
+
+    def products(self) -> dict[str, Product]:
+        return {
+            "models": TableFile("models.tsv", lambda: [self.models_table()]),
+            "report": TableFile("gof.tsv", lambda: [self.report_table()]),
+            "gof": FigureFile("gof", self._draw),
+        }
+
+    @property
+    def answer(self) -> str:
+        return "\n".join(map(_verdict, self.samples))
 
     @property
     def report(self) -> "pd.DataFrame":
@@ -75,24 +87,24 @@ class GofResult(Drawable):
 
     def save_models(self, path: Destination) -> None:
         """Write the table that ``dmp`` reads."""
-        with Outputs([path]) as outputs:
-            write_table(self.models_table(), outputs[path])
+        self.save(None, paths={"models": path})
 
-    def draw(self, stream: IO[bytes], figure_format: str) -> None:
-        from cpgkit.plots.gof import Panel, save_fits
+    def _draw(self) -> "Drawing":
+        from cpgkit.plots.gof import Panel, fit_panels
 
         panels = [
             Panel(sample.name, self._axis_label(sample), sample.outline, sample.selection)
             for sample in self.samples
             if sample.outline
         ]
-        save_fits(panels, stream, figure_format)
+        return fit_panels(panels)
 
     def _axis_label(self, sample: FittedSample) -> str:
         label = sample.column if sample.column and not sample.column.isdecimal() else "Divergence"
         return f"|{label}|" if self.options.absolute else label
 
 
+@tool
 def gof(
     samples: Samples,
     options: GofOptions | None = None,
@@ -101,13 +113,19 @@ def gof(
     threads: int | None = None,
     progress: Progress = silently,
 ) -> GofResult:
-    """Fit the models to each sample: a table's path or an array, a list of those, or a mapping from names to them.
+    """Fit the models to each sample, and choose the best.
 
     A sample whose values cannot be fitted is listed with the reason, and the others finish. If none can be fitted,
     or a file cannot be read, ``DataError`` is raised.
+
+    samples: a table or an array of divergences, a list of those, or a mapping from names to them.
+    options: see ``GofOptions``.
+    names: one for each sample, in place of the files' names.
+    threads: the cores to use; by default those at hand, up to four.
+    progress: wraps the samples as they finish, and is told their number.
     """
     options = options or GofOptions()
-    named = by_name(samples, names)
+    named = named_data(samples, names)
     threads = threads or default_threads()
     workers = min(threads, len(named))
     results = ordered_map(lambda name: _fit(name, named[name], options, threads // workers), named, workers)
@@ -118,14 +136,18 @@ def gof(
     return GofResult(fitted, options)
 
 
-def _load(name: str, values: Values, options: GofOptions, threads: int) -> tuple[Floats, str | None]:
-    if isinstance(values, str | os.PathLike):
-        return read_values(values, options.column, threads)
+def _load(name: str, values: Data, options: GofOptions, threads: int) -> tuple[Floats, str | None]:
+    column = None if options.column is None else str(options.column)
+    if (wanted := column or DEFAULT_DIVERGENCE) in getattr(values, "columns", ()):
+        values = cast("pd.DataFrame", values)[wanted]  # spares the frame's other columns being read
+    if not is_bare(values) and getattr(values, "ndim", None) != 1:
+        return read_values(as_source(values, name), options.column, threads)
+    label = getattr(values, "name", None)  # a series knows its column
     with blaming(f"sample {name!r}"):
-        return as_numbers(values), None if options.column is None else str(options.column)
+        return as_numbers(values), column or (label if isinstance(label, str) else None)
 
 
-def _fit(name: str, values: Values, options: GofOptions, threads: int) -> FittedSample:
+def _fit(name: str, values: Data, options: GofOptions, threads: int) -> FittedSample:
     numbers, column = _load(name, values, options, threads)
     try:
         sample = positive_values(numbers, options.absolute)
@@ -141,19 +163,23 @@ def _log(sample: FittedSample, options: GofOptions) -> None:
     name, best, alternative = sample.name, sample.selection.best, sample.selection.alternative
     if not sample.outline:
         return
-    counts = f"{sample.outline.n:,} positive values; left out {sample.zeros:,} zero and {sample.missing:,} missing"
-    log.info("%s: %s.", name, counts)
+    ledger.read(name, sample.outline.n, "positive values")
+    ledger.left_out(name, sample.zeros, "zero values")
+    ledger.left_out(name, sample.missing, "missing values")
     for fit in sample.selection.fits:
         if fit.status != OK:
-            log.info("%s: %s is %s: %s.", name, fit.model.name, fit.status, fit.reason)
+            ledger.assumed(name, f"{fit.model.name} is {fit.status}: {fit.reason}")
     if not best or not best.goodness:
-        log.warning("%s: every model was rejected. Try the other models, or the other --method.", name)
-        return
-    critical, share = best.goodness.critical_value, best.goodness.share_above
-    verdict = f"{share:.2%} of the values exceed its critical value, {critical:.4g} ({SIGNIFICANCE:.0%} expected)"
-    log.info("%s: the best model is %s; %s.", name, best.model.name, verdict)
-    if alternative:
+        ledger.warn(name, "every model was rejected. Try the other models, or the other --method")
+    elif alternative:
         criterion = "lowest AIC" if options.r_cv else "highest R.Cross.val"
-        log.warning(
-            "%s: the criteria disagree: %s has the %s. See the figure.", name, alternative.model.name, criterion
-        )
+        ledger.warn(name, f"the criteria disagree: {alternative.model.name} has the {criterion}. See the figure")
+
+
+def _verdict(sample: FittedSample) -> str:
+    best = sample.selection.best
+    if not best or not best.goodness:
+        return f"{sample.name}: no model fits."
+    critical, share = best.goodness.critical_value, best.goodness.share_above
+    above = f"{share:.2%} of the values exceed its critical value, {critical:.4g} ({SIGNIFICANCE:.0%} expected)"
+    return f"{sample.name}: the best model is {best.model.name}; {above}."

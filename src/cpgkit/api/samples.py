@@ -1,37 +1,20 @@
-"""What the tools that take many samples share: how those are given, and what happens when some fail."""
+"""What the tools that take many samples share: what happens when some fail."""
 
-import logging
-import os
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats
-from cpgkit.core.errors import DataError, UsageError
-from cpgkit.io.text.names import sample_names
-from cpgkit.io.text.streams import Source
-
-log = logging.getLogger(__name__)
-
-Values: TypeAlias = Source | ArrayLike
-#: A table's path or an array; a list of those; or a mapping from names to them.
-Samples: TypeAlias = Values | Sequence[Values] | Mapping[str, Values]
+from cpgkit.core.errors import DataError
 
 
-def by_name(samples: Any, names: Sequence[str] | None) -> dict[str, Values]:
-    if isinstance(samples, Mapping):
-        samples, names = list(samples.values()), names or list(map(str, samples))
-    elif not isinstance(samples, list | tuple) or any(isinstance(item, float | int | np.number) for item in samples):
-        samples = [samples]
-    if not samples:
-        raise UsageError("no sample is given. Give at least one table or array.")
-    labels = [item if isinstance(item, str | os.PathLike) else f"sample{at}" for at, item in enumerate(samples, 1)]
-    return dict(zip(sample_names(labels, names), samples, strict=True))
+def is_bare(values: object) -> bool:
+    """Whether these are numbers alone, without the names and ids of a table."""
+    return isinstance(values, np.ndarray | list | tuple | range)
 
 
-def as_numbers(values: Values) -> Floats:
+def as_numbers(values: object) -> Floats:
     try:
         numbers = np.asarray(values, np.float64)
     except (TypeError, ValueError) as error:
@@ -47,4 +30,4 @@ def report_failures(causes: Mapping[str, object], total: int) -> None:
     if len(problems) == total:
         raise DataError(problems[0] if total == 1 else "\n  ".join(["every sample failed:", *problems]))
     for problem in problems:
-        log.warning("Left out %s", problem)
+        ledger.warn(None, f"left out {problem.removesuffix('.')}")

@@ -52,12 +52,15 @@ class Parser(argparse.ArgumentParser):
 
     def add_output(self) -> None:
         self.add_argument("-o", "--output", default="-", metavar="FILE", help="(default: standard output)")
+        self.add_argument("--notes", metavar="FILE", help="also write what was read, assumed and left out, as a table")
 
     def add_out_dir(self) -> None:
         self.add_argument("--out-dir", default=".", metavar="DIR", help="where the results go (default: here)")
 
     def add_figure_format(self) -> None:
-        self.add_argument("--figure-format", choices=("pdf", "png"), default="pdf", help="(default: %(default)s)")
+        self.add_argument(
+            "--figure-format", choices=("pdf", "png", "svg"), default="pdf", help="(default: %(default)s)"
+        )
 
     def add_standard_options(self) -> None:
         self.add_argument(

@@ -6,14 +6,12 @@ cpgkit calibrate RATIOS --calls FILE... --annotation FILE
 """
 
 import argparse
-import math
 from functools import partial
-from pathlib import Path
 
 from cpgkit.cli.arguments import Parser, options_from
 from cpgkit.cli.calls import add_calls_options
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.text.outputs import Outputs
+from cpgkit.io.text.outputs import require_writable
 from cpgkit.oe.options import CalibrateOptions
 
 
@@ -37,28 +35,18 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options, reading = options_from(arguments, CalibrateOptions), options_from(arguments, CallsOptions)
-    names = ("calibration.tsv", "genes.tsv", f"calibration.{arguments.figure_format}")
-    summary, genes, figure = (Path(arguments.out_dir, name) for name in names)
-    inputs = [arguments.table, arguments.levels, arguments.annotation, *arguments.calls]
-    with Outputs([summary, genes, figure], inputs) as outputs:
-        from cpgkit.api.calibrate import calibrate
-        from cpgkit.io.text.writer import write_table
+    require_writable([], folder=arguments.out_dir)
 
-        result = calibrate(
-            arguments.table,
-            options,
-            levels=arguments.levels,
-            calls=arguments.calls,
-            annotation=arguments.annotation,
-            reading=reading,
-            threads=arguments.threads,
-        )
-        write_table(result.summary_table, outputs[summary])
-        write_table(result.gene_table, outputs[genes])
-        result.draw(outputs[figure], arguments.figure_format)
-    found = result.calibration
-    advice = f"Give kde --cutoff {found.best_cutoff:.3g}."
-    if math.isnan(found.best_cutoff):
-        advice = "Low ratios do not mark methylated genes here, so there is no cut-off."
-    agreement = f"Spearman's rho {found.spearman:.3f}, area under the ROC curve {found.roc.area:.3f}"
-    print(f"{len(found.ratios):,} genes: {agreement}. {advice}")
+    from cpgkit.api.calibrate import calibrate
+
+    result = calibrate(
+        arguments.table,
+        options,
+        levels=arguments.levels,
+        calls=arguments.calls,
+        annotation=arguments.annotation,
+        reading=reading,
+        threads=arguments.threads,
+    )
+    result.save(arguments.out_dir, figure_format=arguments.figure_format)
+    print(result.answer)

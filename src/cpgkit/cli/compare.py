@@ -6,10 +6,10 @@ compare.pdf, and prints the conclusion.
 
 from argparse import Namespace
 from functools import partial
-from pathlib import Path
 
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.cli.arguments import Parser, names_from, options_from
+from cpgkit.io.text.outputs import require_writable
 
 
 def configure(parser: Parser) -> None:
@@ -37,28 +37,12 @@ def run(arguments: Namespace) -> None:
     options = options_from(arguments, CompareOptions)
     name = names_from(arguments, [arguments.matrix])[0] if arguments.name or arguments.names_file else None
 
-    from cpgkit.api.compare import compare
-    from cpgkit.boundary.tables import TABLES
-    from cpgkit.io.stored.deeptools import write_deeptools
-    from cpgkit.io.stored.matrix_writer import write_completed
-    from cpgkit.io.text.outputs import Outputs
-    from cpgkit.io.text.writer import write_table
+    paths = {"completed": arguments.completed, "completed_deeptools": arguments.completed_deeptools}
+    require_writable(paths.values(), [arguments.matrix, arguments.names_file], arguments.out_dir)
 
-    folder = Path(arguments.out_dir)
-    tables = {folder / f"{kind}.tsv": kind for kind in TABLES}
-    conclusion, figure = folder / "conclusion.txt", folder / f"compare.{arguments.figure_format}"
-    paths = [*tables, conclusion, figure, arguments.completed, arguments.completed_deeptools]
-    with Outputs(paths, [arguments.matrix, arguments.names_file]) as outputs:
-        result = compare(arguments.matrix, options, name=name, threads=arguments.threads)
-        comparison, matrix = result.comparison, result.comparison.matrix
-        for path, kind in tables.items():
-            write_table(result.table(kind), outputs[path])
-        outputs[conclusion].write(f"{result.conclusion}\n".encode(errors="replace"))
-        if arguments.completed:
-            write_completed(matrix.positions, comparison.tendencies(), outputs[arguments.completed])
-        if arguments.completed_deeptools:
-            stream = outputs.gzipped(arguments.completed_deeptools)
-            write_deeptools(matrix.positions, len(matrix.regions), comparison.tendencies(), stream)
-        result.draw(outputs[figure], arguments.figure_format)
-    if "-" not in paths:
-        print(result.conclusion)
+    from cpgkit.api.compare import compare
+
+    result = compare(arguments.matrix, options, name=name, threads=arguments.threads)
+    result.save(arguments.out_dir, figure_format=arguments.figure_format, paths=paths)
+    if "-" not in paths.values():
+        print(result.answer)

@@ -8,7 +8,7 @@ import logging
 from functools import partial
 
 from cpgkit.cli.arguments import Parser, options_from
-from cpgkit.io.text.outputs import Outputs
+from cpgkit.io.text.outputs import require_writable
 from cpgkit.oe.options import FORMULAS, UNIT_FORMULAS, CpgoeOptions
 
 
@@ -49,13 +49,11 @@ def run(arguments: argparse.Namespace) -> None:
     needs_header = options.formula not in UNIT_FORMULAS or len(options.motifs) > 1 or options.shuffle
     header = arguments.header or needs_header
 
-    with Outputs([arguments.output], [arguments.fasta, arguments.annotation]) as outputs:
-        from cpgkit.api.cpgoe import ratio_blocks
-        from cpgkit.io.text.writer import write_table
+    paths = {"ratios": arguments.output, "notes": arguments.notes}
+    require_writable(paths.values(), [arguments.fasta, arguments.annotation])
 
-        stream = outputs[arguments.output]
-        for block in ratio_blocks(arguments.fasta, options, arguments.annotation, arguments.threads):
-            if header:
-                stream.write(("#" + "\t".join(block.columns) + "\n").encode())
-                header = False
-            write_table(block, stream, header=False)
+    from cpgkit.api.cpgoe import stream_ratios
+
+    stream_ratios(arguments.fasta, options, arguments.annotation, arguments.threads, header=header).save(
+        None, paths=paths
+    )

@@ -6,7 +6,7 @@ from functools import partial
 from cpgkit.cli.arguments import Parser, options_from
 from cpgkit.cli.calls import add_calls_options
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.text.outputs import Outputs
+from cpgkit.io.text.outputs import require_writable
 from cpgkit.signal.options import POOLINGS, DivergenceOptions
 
 
@@ -25,9 +25,11 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options, reading = options_from(arguments, DivergenceOptions), options_from(arguments, CallsOptions)
-    with Outputs([arguments.output], [*arguments.reference, arguments.sample]) as outputs:
-        from cpgkit.api.divergence import divergence_blocks
-        from cpgkit.io.text.writer import write_blocks
+    paths = {"sites": arguments.output, "notes": arguments.notes}
+    require_writable(paths.values(), [*arguments.reference, arguments.sample])
 
-        blocks = divergence_blocks(arguments.reference, arguments.sample, options, reading, arguments.threads)
-        write_blocks(blocks, outputs[arguments.output], brief=True)
+    from cpgkit.api.divergence import stream_divergences
+
+    stream_divergences(arguments.reference, arguments.sample, options, reading, arguments.threads).save(
+        None, paths=paths
+    )

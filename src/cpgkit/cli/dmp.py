@@ -7,9 +7,9 @@ Names are given in the order controls, treatments, other samples.
 """
 
 import argparse
-from pathlib import Path
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
+from cpgkit.io.text.outputs import require_writable
 from cpgkit.signal.options import DmpOptions
 
 
@@ -29,33 +29,23 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from cpgkit.api.dmp import dmp
-    from cpgkit.io.stored.bed import write_dmp_bed
-    from cpgkit.io.text.outputs import Outputs
-    from cpgkit.io.text.writer import write_table
-
     options = options_from(arguments, DmpOptions)
     files = [*arguments.control, *arguments.treatment, *arguments.samples]
     names = names_from(arguments, files)
-    folder, grouped = Path(arguments.out_dir), bool(arguments.control)
-    wanted = ["potential_dmps", "dmps", "summary", *["cutpoint"] * grouped, *["genes"] * bool(arguments.annotation)]
-    tables = {name: folder / f"{name}.tsv" for name in wanted}
-    bed, figure = folder / "dmps.bed", folder / f"roc.{arguments.figure_format}" if grouped else None
-    inputs = [*files, arguments.models, arguments.annotation, arguments.names_file]
-    with Outputs([*tables.values(), bed, figure], inputs) as outputs:
-        result = dmp(
-            arguments.samples,
-            options,
-            models=arguments.models,
-            controls=arguments.control,
-            treatments=arguments.treatment,
-            annotation=arguments.annotation,
-            names=names,
-            threads=arguments.threads,
-            progress=progress,
-        )
-        for name, path in tables.items():
-            write_table(result.tables[name], outputs[path])
-        write_dmp_bed(result.tables["dmps"], outputs[bed])
-        if figure:
-            result.draw(outputs[figure], arguments.figure_format)
+    require_writable([], folder=arguments.out_dir)
+
+    from cpgkit.api.dmp import dmp
+
+    result = dmp(
+        arguments.samples,
+        options,
+        models=arguments.models,
+        controls=arguments.control,
+        treatments=arguments.treatment,
+        annotation=arguments.annotation,
+        names=names,
+        threads=arguments.threads,
+        progress=progress,
+    )
+    result.save(arguments.out_dir, figure_format=arguments.figure_format)
+    print(result.answer)

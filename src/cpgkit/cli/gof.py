@@ -6,9 +6,9 @@ and statistics, for dmp) and gof.pdf or gof.png.
 """
 
 import argparse
-from pathlib import Path
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
+from cpgkit.io.text.outputs import require_writable
 from cpgkit.signal.options import DEFAULT_DIVERGENCE, METHODS, MODEL_NAMES, GofOptions
 
 
@@ -39,17 +39,13 @@ def configure(parser: Parser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from cpgkit.api.gof import gof
-    from cpgkit.io.text.outputs import Outputs
-    from cpgkit.io.text.writer import write_table
-
     arguments.model = [name for names in arguments.model or GofOptions.model for name in names.split(",")]
     options = options_from(arguments, GofOptions)
     names = names_from(arguments, arguments.files)
-    paths = [Path(arguments.out_dir, name) for name in ("gof.tsv", "models.tsv", f"gof.{arguments.figure_format}")]
-    with Outputs(paths, [*arguments.files, arguments.names_file]) as outputs:
-        result = gof(arguments.files, options, names=names, threads=arguments.threads, progress=progress)
-        report, models, figure = (outputs[path] for path in paths)
-        write_table(result.report_table(), report)
-        write_table(result.models_table(), models)
-        result.draw(figure, arguments.figure_format)
+    require_writable([], folder=arguments.out_dir)
+
+    from cpgkit.api.gof import gof
+
+    result = gof(arguments.files, options, names=names, threads=arguments.threads, progress=progress)
+    result.save(arguments.out_dir, figure_format=arguments.figure_format)
+    print(result.answer)

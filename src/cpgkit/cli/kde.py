@@ -9,30 +9,25 @@ A file is cpgoe's output, a list of numbers, or a table with a header.
 import argparse
 from functools import partial
 from pathlib import Path
-from typing import Final
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
 from cpgkit.io.text.names import has_data_extension
-from cpgkit.io.text.outputs import Outputs, figure_format_of
+from cpgkit.io.text.outputs import require_writable
+from cpgkit.oe.files import FIGURE_FILES, TABLE_FILES
 from cpgkit.oe.options import KdeOptions
 
-#: For each result: its flags, if it has any, and its file's default name.
-FILES = {
-    "cleaning": (["-H", "--outlier-hist-file"], "outliers_hist"),
-    "density": (["-k", "--kde-file"], "KDE"),
-    "overview": (["--overview-file"], "overview"),
-    "cutoffs": (["-C", "--cutoff-file"], "outliers_cutoff.csv"),
-    "statistics": (["-p", "--peak-file"], "modes_basic_stats.csv"),
-    "bootstrap": (["-s", "--bootstrap-file"], "modes_bootstrap.csv"),
-    "summary": (["-u", "--summary-file"], "summary.csv"),
-    "valleys": (["-v", "--valley-file"], "valleys.csv"),
-    "modes": (["--modes-file"], "modes.tsv"),
-    "methylation": (["--methylation-file"], "methylation.tsv"),
-    "classes": ([], "classes.tsv"),
-    "mode_counts": ([], "mode_counts.tsv"),
-    "mixtures": ([], "mixtures.tsv"),
+FILE_FLAGS = {
+    "cleaning": ["-H", "--outlier-hist-file"],
+    "density": ["-k", "--kde-file"],
+    "overview": ["--overview-file"],
+    "cutoffs": ["-C", "--cutoff-file"],
+    "statistics": ["-p", "--peak-file"],
+    "bootstrap": ["-s", "--bootstrap-file"],
+    "summary": ["-u", "--summary-file"],
+    "valleys": ["-v", "--valley-file"],
+    "modes": ["--modes-file"],
+    "methylation": ["--methylation-file"],
 }
-FIGURES: Final = ("cleaning", "density", "overview")
 
 
 def configure(parser: Parser) -> None:
@@ -54,33 +49,26 @@ def configure(parser: Parser) -> None:
     option("-c", "--conf-level", help="of the intervals")
     option("--seed", help="for the resamples")
     option("-f", "--no-warning-few-seqs", help="do not warn of samples with few values")
-    for result, (flags, default) in FILES.items():
-        if flags:
-            shown = f"{default}.pdf or .png" if result in FIGURES else default
-            parser.add_argument(*flags, dest=f"{result}_file", metavar="FILE", help=f"(default: DIR/{shown})")
+    for result, flags in FILE_FLAGS.items():
+        default = TABLE_FILES.get(result) or f"{FIGURE_FILES[result]}.pdf"
+        parser.add_argument(*flags, dest=f"{result}_file", metavar="FILE", help=f"(default: DIR/{default})")
 
 
 def run(arguments: argparse.Namespace) -> None:
     options = options_from(arguments, KdeOptions)
     files = _split_off_names(arguments)
     names = names_from(arguments, files)
-    paths = _output_paths(arguments, options)
+    given = {result: getattr(arguments, f"{result}_file") for result in FILE_FLAGS}
+    paths = {result: Path(arguments.out_dir, name) for result, name in given.items() if name}
+    if not options.bootstrap:
+        paths.pop("bootstrap", None)
+    require_writable(paths.values(), [*files, arguments.names_file], arguments.out_dir)
 
-    with Outputs(paths.values(), [*files, arguments.names_file]) as outputs:
-        from cpgkit.api.kde import kde
-        from cpgkit.io.text.writer import write_blocks
+    from cpgkit.api.kde import kde
 
-        result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
-        if len(result.samples) == 1 and not arguments.overview_file:
-            outputs.withdraw(paths.pop("overview"))
-        for figure in FIGURES:
-            if path := paths.pop(figure, None):
-                figure_format = figure_format_of(path, arguments.figure_format)
-                result.figure(figure, progress).draw(outputs[path], figure_format)
-        for table, path in paths.items():
-            write_blocks(result.table_blocks(table), outputs[path])
-    for analysis in result.analyses:
-        print(f"{analysis.name}: {analysis.call.call or 'no call'} ({analysis.call.reason})")
+    result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
+    result.save(arguments.out_dir, figure_format=arguments.figure_format, paths=paths)
+    print(result.answer)
 
 
 def _split_off_names(arguments: argparse.Namespace) -> list[str]:
@@ -96,14 +84,3 @@ def _split_off_names(arguments: argparse.Namespace) -> list[str]:
         return words
     arguments.name = first
     return second
-
-
-def _output_paths(arguments: argparse.Namespace, options: KdeOptions) -> dict[str, Path]:
-    wanted = {"bootstrap": options.bootstrap, "classes": options.classes}
-    wanted |= dict.fromkeys(("mode_counts", "mixtures"), options.mode_counts)
-    paths = {}
-    for result, (_, default) in FILES.items():
-        if wanted.get(result, True):
-            name = f"{default}.{arguments.figure_format}" if result in FIGURES else default
-            paths[result] = Path(arguments.out_dir, getattr(arguments, f"{result}_file", None) or name)
-    return paths

@@ -7,7 +7,7 @@ from cpgkit.boundary.options import BOUNDARIES, MatrixOptions
 from cpgkit.cli.arguments import Parser, options_from
 from cpgkit.cli.calls import add_calls_options
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.text.outputs import Outputs
+from cpgkit.io.text.outputs import require_writable
 
 
 def configure(parser: Parser) -> None:
@@ -24,9 +24,9 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     options, reading = options_from(arguments, MatrixOptions), options_from(arguments, CallsOptions)
-    with Outputs([arguments.output], [*arguments.calls, arguments.annotation]) as outputs:
-        from cpgkit.api.matrix import build_matrix
-        from cpgkit.io.stored.matrix_writer import write_matrix
+    paths = {"matrix": arguments.output, "notes": arguments.notes}
+    require_writable(paths.values(), [*arguments.calls, arguments.annotation])
 
-        matrix = build_matrix(arguments.calls, arguments.annotation, options, reading, arguments.threads)
-        write_matrix(matrix, outputs[arguments.output])
+    from cpgkit.api.matrix import build_matrix
+
+    build_matrix(arguments.calls, arguments.annotation, options, reading, arguments.threads).save(None, paths=paths)

@@ -50,4 +50,4 @@ def require_choice(option: str, value: object, choices: Collection[object]) -> N
 def examples(items: Iterable[object], most: int = 3) -> str:
     """The first few items, quoted and shortened, for a message."""
     shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in map(str, islice(items, most + 1))]
-    return ", ".join(shown[:most] + ["..."] * (len(shown) > most))
+    return ", ".join([*shown[:most], "..."] if len(shown) > most else shown)

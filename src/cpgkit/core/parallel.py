@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias, TypeVar
 
+from cpgkit.core import ledger
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -40,14 +42,24 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
+    def noting(item: Item) -> tuple[Result, ledger.Ledger]:
+        with ledger.recording(ledger.Ledger(logs=False)) as held:
+            return work(item), held
+
+    def oldest() -> Result:
+        """Its notes join the run's only now, so that their order does not depend on the threads."""
+        result, held = pending.popleft().result()
+        ledger.current().extend(held.notes, held.inputs)
+        return result
+
     pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[tuple[Result, ledger.Ledger]]] = deque()
     try:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append(pool.submit(noting, item))
             if len(pending) > threads:
-                yield pending.popleft().result()
+                yield oldest()
         while pending:
-            yield pending.popleft().result()
+            yield oldest()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

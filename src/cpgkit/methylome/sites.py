@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from cpgkit.core.arrays import Bools, Floats, Ints
 
+#: A site's context is its place here.
+CONTEXT_NAMES = ("unknown", "CG", "CHG", "CHH")
+
 _FEW_RUNS = 1000
 
 
@@ -16,6 +19,7 @@ class Sites(NamedTuple):
 
     keys: Ints  # sequence and 0-based position, as the module coordinates packs them
     strands: Ints  # 1, -1, or 0 if unknown or merged
+    contexts: Ints
     methylated: NDArray[Any]
     total: Ints
 
@@ -30,6 +34,11 @@ class Sites(NamedTuple):
 class ConflictingRows(Exception):
     def __init__(self, key: Ints) -> None:
         self.key = key
+
+
+def no_sites() -> Sites:
+    marks, reads = np.empty(0, np.int8), np.empty(0, np.int32)
+    return Sites(np.empty(0, np.int64), marks, marks, reads, reads)
 
 
 def joined(parts: Sequence[Sites]) -> Sites:
@@ -50,8 +59,11 @@ def summed(sites: Sites) -> Sites:
     starts = run_starts(sites.keys)
     if len(starts) == len(sites.keys):
         return sites
-    strands, methylated, total = (np.add.reduceat(field, starts) for field in sites[1:])
-    return Sites(sites.keys[starts], np.sign(strands).astype(np.int8), methylated, total)
+    strands, methylated, total = (
+        np.add.reduceat(field, starts) for field in (sites.strands, sites.methylated, sites.total)
+    )
+    contexts = np.maximum.reduceat(sites.contexts, starts) if sites.contexts.any() else sites.contexts[: len(starts)]
+    return Sites(sites.keys[starts], np.sign(strands).astype(np.int8), contexts, methylated, total)
 
 
 def distinct_sites(parts: Sequence[Sites]) -> tuple[Sites, int]:
@@ -60,7 +72,7 @@ def distinct_sites(parts: Sequence[Sites]) -> tuple[Sites, int]:
     if (sites.keys[1:] > sites.keys[:-1]).all():
         return sites, 0
     sites = sites.take(np.lexsort((sites.strands, sites.keys)))
-    keys, strands, methylated, total = (field[1:] == field[:-1] for field in sites)
+    keys, strands, _, methylated, total = (field[1:] == field[:-1] for field in sites)
     repeats = keys & strands
     if (conflicts := repeats & ~(methylated & total)).any():
         raise ConflictingRows(sites.keys[np.argmax(conflicts)])

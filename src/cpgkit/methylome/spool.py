@@ -57,7 +57,11 @@ class SortedRuns:
         self._spool = spool
         self._runs: list[list[Stored]] = []
         self.marks: list[Ints] = []  # a sparse index into each run
+        self.ascending = True  # whether the runs, end to end, are sorted and hold no place twice
+        last = -1
         for run in _in_runs(blocks):
+            self.ascending &= bool(run.keys[0] > last and (run.keys[1:] > run.keys[:-1]).all())
+            last = run.keys[-1]
             self._runs.append(spool.put(run))
             self.marks.append(run.keys[::_MARK_EVERY].copy())
 
@@ -67,12 +71,12 @@ class SortedRuns:
             first, last = np.searchsorted(marks, [low, high]).tolist()
             near = self._spool.sites(run, max(first - 1, 0) * _MARK_EVERY, last * _MARK_EVERY)
             parts.append(near.take(slice(*np.searchsorted(near.keys, [low, high]))))
-        return parts
+        return [part for part in parts if len(part.keys)] or parts[:1]
 
 
 def key_ranges(files: Sequence[SortedRuns]) -> list[tuple[int, int]]:
     """Ranges that cover the genome, each with a bounded number of all the files' sites."""
-    marks = np.sort(np.concatenate([marks for file in files for marks in file.marks]))
+    marks = np.sort(np.concatenate([np.empty(0, np.int64), *(marks for file in files for marks in file.marks)]))
     edges = [0, *np.unique(marks[:: max(RANGE_SITES // _MARK_EVERY, 1)])[1:].tolist(), np.iinfo(np.int64).max]
     return list(pairwise(edges))
 

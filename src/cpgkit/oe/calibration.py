@@ -7,6 +7,7 @@ import numpy as np
 from cpgkit.core.arrays import Bools, Floats, Ints, midranks
 from cpgkit.core.errors import DataError
 from cpgkit.core.roc import Roc, roc_curve
+from cpgkit.methylome.regions import region_sums
 from cpgkit.methylome.sites import Sites
 from cpgkit.oe.options import PAPER_CUTOFF
 
@@ -73,8 +74,6 @@ def calibrate_ratios(ratios: Floats, levels: Floats, threshold: float) -> Calibr
 
 def region_levels(sites: Sites, starts: Ints, ends: Ints) -> tuple[Floats, Ints]:
     """For each region, its sites' methylated reads over all their reads (NaN without any), and how many they are."""
-    first, last = np.searchsorted(sites.keys, starts), np.searchsorted(sites.keys, ends)
-    methylated, total = (np.append(0, np.cumsum(reads, dtype=float)) for reads in (sites.methylated, sites.total))
-    return (methylated[last] - methylated[first]) / np.where(
-        last > first, total[last] - total[first], np.nan
-    ), last - first
+    per_site = np.array([sites.methylated, sites.total, np.ones(len(sites.keys))])
+    methylated, total, counts = region_sums(sites.keys, per_site, starts, ends)
+    return methylated / np.where(counts, total, np.nan), counts.astype(np.int64)

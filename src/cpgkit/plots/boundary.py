@@ -1,21 +1,19 @@
 """The comparison across a boundary, after Fig. 3 of Singer and Pachter (2015)."""
 
 import math
-from typing import IO
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cpgkit.boundary.comparison import Comparison
 from cpgkit.boundary.conclusion import p_text, signed
 from cpgkit.boundary.steps import Step, paired_means
 from cpgkit.core.arrays import Floats, Ints
+from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.lettering import legible
-from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, PAGE_WIDTH, RED, figure_style, save_figure
+from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, RED
 
 _COLOURS = (BLUE, RED)
 _TITLES = {"permuted": "a  Permuted rows", "naive": "b  Naive", "compare": "c  Corrected (COMPARE)"}
@@ -23,11 +21,11 @@ _BINS = 25
 _NAME_LETTERS = 14
 
 
-def save_comparison(comparison: Comparison, title: str | None, stream: IO[bytes], figure_format: str) -> None:
+def comparison_figure(comparison: Comparison, title: str | None) -> PaperFigure:
     names = [legible(name, _NAME_LETTERS) for name in comparison.options.side_names]
     # A letter beyond ASCII would make a PDF embed its font a second time.
-    with figure_style([*comparison.options.side_names, title or ""]), rc_context({"axes.unicode_minus": False}):
-        page = Figure((PAGE_WIDTH, 5.25 if title else 5))
+    shown = [*comparison.options.side_names, title or ""]
+    with new_figure(5.25 if title else 5, shown, {"axes.unicode_minus": False}) as page:
         figure = page.subfigures(2, 1, height_ratios=(0.25, 5), hspace=0, squeeze=False)[1, 0] if title else page
         if title:
             page.text(0.08, 0.965, legible(title), fontsize=10)
@@ -42,7 +40,7 @@ def save_comparison(comparison: Comparison, title: str | None, stream: IO[bytes]
         _draw_pairs(figure.add_axes((0.785, 0.53, 0.2, 0.35)), comparison, names)
         _draw_counts(figure.add_axes((0.08, 0.09, 0.53, 0.28)), comparison, names)
         _draw_validation(figure.add_axes((0.705, 0.09, 0.195, 0.28)), comparison)
-        save_figure(page, stream, figure_format)
+    return page
 
 
 def _limits(levels: Floats) -> tuple[float, float]:

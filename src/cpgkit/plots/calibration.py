@@ -1,21 +1,18 @@
 """Ratios against measured levels, the ratios of each class of gene, and the ROC curve."""
 
-from typing import IO
-
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cpgkit.oe.calibration import Calibration
 from cpgkit.oe.options import PAPER_CUTOFF
+from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.roc import draw_roc
-from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, PAGE_WIDTH, RED, figure_style, save_figure
+from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, RED
 
 
-def save(found: Calibration, stream: IO[bytes], figure_format: str) -> None:
-    with figure_style():
-        figure = Figure((PAGE_WIDTH, 2.9))
+def calibration_figure(found: Calibration) -> PaperFigure:
+    with new_figure(2.9) as figure:
         cloud, classes, roc = (figure.add_axes((0.075 + 0.325 * place, 0.27, 0.25, 0.62)) for place in range(3))
         reach = 1.1 * max(float(np.quantile(found.ratios, 0.998)), PAPER_CUTOFF)
         top = 1.02 * found.levels.max()
@@ -52,4 +49,4 @@ def save(found: Calibration, stream: IO[bytes], figure_format: str) -> None:
         draw_roc(roc, found.roc, f"Ratio < {found.best_cutoff:.3g}" if useful else "No useful cut-off")
         roc.legend(loc="lower right", fontsize=7)
         roc.set_title("c  Prediction from the ratio")
-        save_figure(figure, stream, figure_format)
+    return figure

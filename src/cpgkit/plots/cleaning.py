@@ -1,23 +1,22 @@
 """Each sample before and after zeros and outliers are removed, after Fig. 2 of Bulla et al. (2018)."""
 
 from collections.abc import Sequence
-from typing import IO
 
-from matplotlib import rc_context
 from matplotlib.figure import FigureBase
 
 from cpgkit.core.parallel import Progress
 from cpgkit.oe.cleaning import quantiles
 from cpgkit.oe.kde import Analysis
+from cpgkit.plots.drawing import Panels
 from cpgkit.plots.histogram import draw_histogram
 from cpgkit.plots.lettering import legible
-from cpgkit.plots.style import BLUE, GREY, RED, reusable_axes, save_panels
+from cpgkit.plots.style import BLUE, GREY, RED, reusable_axes
 
 
-def save(results: Sequence[Analysis], stream: IO[bytes], figure_format: str, progress: Progress) -> None:
+def cleaning_panels(results: Sequence[Analysis], progress: Progress) -> Panels[Analysis]:
+    shown = [result.name + result.sample.axis for result in results]
     # Embedding a TrueType font takes a tenth of a small job. This check on the data can do with drawn glyphs.
-    with rc_context({"pdf.fonttype": 3}):
-        save_panels(results, _draw, 2.6, stream, figure_format, reuse=True, progress=progress)
+    return Panels(results, _draw, 2.6, shown, {"pdf.fonttype": 3}, reuse=True, progress=progress)
 
 
 def _draw(figure: FigureBase, result: Analysis) -> None:

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Sequence
 from functools import partial
-from typing import IO
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,18 +14,18 @@ from cpgkit.core.parallel import Progress
 from cpgkit.oe.call import MINOR_MASS
 from cpgkit.oe.kde import Analysis
 from cpgkit.oe.options import KdeOptions
+from cpgkit.plots.drawing import Panels
 from cpgkit.plots.histogram import draw_histogram
 from cpgkit.plots.lettering import legible
-from cpgkit.plots.style import BLUE, GREEN, GREY, ORANGE, RED, reusable_axes, save_panels
+from cpgkit.plots.style import BLUE, GREEN, GREY, ORANGE, RED, reusable_axes
 
 _MOST_LABELLED_PEAKS = 6
 _THINNING = 4  # of the grid, which is finer than a page can show
 
 
-def save(
-    results: Sequence[Analysis], options: KdeOptions, stream: IO[bytes], figure_format: str, progress: Progress
-) -> None:
-    save_panels(results, partial(_draw, options=options), 3.4, stream, figure_format, reuse=True, progress=progress)
+def density_panels(results: Sequence[Analysis], options: KdeOptions, progress: Progress) -> Panels[Analysis]:
+    shown = [result.name + result.sample.axis for result in results]
+    return Panels(results, partial(_draw, options=options), 3.4, shown, reuse=True, progress=progress)
 
 
 def _draw(figure: FigureBase, result: Analysis, options: KdeOptions) -> None:

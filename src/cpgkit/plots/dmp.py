@@ -1,26 +1,21 @@
 """The cut-point between controls and treatments: their potential DMPs, and the ROC curve."""
 
-from typing import IO
-
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cpgkit.core.arrays import Floats
 from cpgkit.core.roc import Roc
+from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.roc import draw_roc
-from cpgkit.plots.style import GREY, ORANGE, PAGE_WIDTH, RED, figure_style, save_figure
+from cpgkit.plots.style import GREY, ORANGE, RED
 
 BINS = 60
 
 
-def save_cutpoint(
-    roc: Roc, controls: Floats, treatments: Floats, divergence: str, stream: IO[bytes], figure_format: str
-) -> None:
+def cutpoint_figure(roc: Roc, controls: Floats, treatments: Floats, divergence: str) -> PaperFigure:
     label = legible(divergence, 24)
-    with figure_style([divergence]):
-        figure = Figure((PAGE_WIDTH, 3.3))
+    with new_figure(3.3, [divergence]) as figure:
         margins = {"left": 0.09, "right": 0.98, "bottom": 0.14, "top": 0.9, "wspace": 0.22, "width_ratios": (1.35, 1)}
         spread, curve = figure.subplots(1, 2, gridspec_kw=margins)
         top = np.max([np.quantile(controls, 0.99), np.quantile(treatments, 0.99), roc.cutpoint]) * 1.05
@@ -35,4 +30,4 @@ def save_cutpoint(
         spread.legend(loc="upper right", frameon=True, edgecolor="none")
         draw_roc(curve, roc, f"{label} > {roc.cutpoint:.4g}")
         curve.set_title("Treatments against controls")
-        save_figure(figure, stream, figure_format)
+    return figure

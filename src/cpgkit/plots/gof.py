@@ -1,7 +1,7 @@
 """A sample's density, CDF and upper tail, with the fitted models over them."""
 
 from collections.abc import Sequence
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,8 +9,9 @@ from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 
 from cpgkit.core.arrays import Floats
+from cpgkit.plots.drawing import Panels
 from cpgkit.plots.lettering import legible
-from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY, figure_style, save_panels
+from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY
 from cpgkit.signal.options import MODELS, SIGNIFICANCE
 from cpgkit.signal.outline import Outline
 from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection
@@ -26,9 +27,8 @@ class Panel(NamedTuple):
     selection: Selection
 
 
-def save_fits(panels: Sequence[Panel], stream: IO[bytes], figure_format: str) -> None:
-    with figure_style([text for panel in panels for text in (panel.name, panel.axis_label)]):
-        save_panels(panels, _draw, HEIGHT, stream, figure_format)
+def fit_panels(panels: Sequence[Panel]) -> Panels[Panel]:
+    return Panels(panels, _draw, HEIGHT, [panel.name + panel.axis_label for panel in panels])
 
 
 def _draw(figure: FigureBase, panel: Panel) -> None:

@@ -2,20 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import IO
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
 
 from cpgkit.core.arrays import Floats
 from cpgkit.oe.call import INCONCLUSIVE, METHYLATED, MOSAIC, UNMETHYLATED
 from cpgkit.oe.cleaning import quantiles
 from cpgkit.oe.kde import Analysis
 from cpgkit.oe.options import KdeOptions
+from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.lettering import legible
-from cpgkit.plots.style import BLUE, GREEN, GREY, PAGE_WIDTH, PURPLE, RED, SKY, save_figure
+from cpgkit.plots.style import BLUE, GREEN, GREY, PURPLE, RED, SKY
 
 MOST_CURVES = 20
 MOST_NAMES = 80
@@ -24,14 +23,18 @@ _SHADES = LinearSegmentedColormap.from_list("density", ["white", SKY])
 _COLOURS = {METHYLATED: RED, MOSAIC: PURPLE, INCONCLUSIVE: GREY, UNMETHYLATED: BLUE, None: "black"}
 
 
-def save(results: Sequence[Analysis], options: KdeOptions, stream: IO[bytes], figure_format: str) -> None:
+def overview_figure(results: Sequence[Analysis], options: KdeOptions) -> PaperFigure:
     few = len(results) <= MOST_CURVES
     if not few:
         order = list(_COLOURS)
         results = sorted(results, key=lambda result: (order.index(result.call.call), result.modes.positions[0]))
     height = min(0.9 + 0.5 * len(results), 8) if few else min(1.3 + 0.11 * len(results), 9.5)
-    figure = Figure((PAGE_WIDTH, height), layout="constrained")
-    axes = figure.subplots()
+    with new_figure(height, [result.name + result.sample.axis for result in results], layout="constrained") as figure:
+        _draw(figure.subplots(), results, options, few=few)
+    return figure
+
+
+def _draw(axes: Axes, results: Sequence[Analysis], options: KdeOptions, *, few: bool) -> None:
     # One sample with a long tail must not squeeze the others.
     reach = float(np.quantile([quantiles(result.cleaning.clean, [0.998]) for result in results], 1 if few else 0.95))
     grid = np.linspace(0, 1.1 * reach, 400)
@@ -52,7 +55,6 @@ def save(results: Sequence[Analysis], options: KdeOptions, stream: IO[bytes], fi
     axes.set_xlabel(legible(labels.pop()) if len(labels) == 1 else "Observed/expected ratio")
     axes.set(xlim=(0, grid[-1]), ylim=(len(results) - 0.5, -0.5))
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, fontsize=7, borderaxespad=0.2)
-    save_figure(figure, stream, figure_format)
 
 
 def _draw_curves(axes: Axes, results: Sequence[Analysis], grid: Floats, shapes: Floats) -> None:

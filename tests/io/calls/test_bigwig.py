@@ -14,6 +14,7 @@ from cpgkit import CallsOptions, DataError, MatrixOptions
 from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.io.calls import bigwig
 from cpgkit.io.calls.reader import CallsFile
+from cpgkit.methylome.store import Methylome
 from simulate.sequences import write_text
 
 LENGTH = 3_000_000_000
@@ -44,9 +45,11 @@ def write_random(path, seed, sequences, rows, span=1, top=1):
 def read(path, threads=1):
     index = SequenceIndex()
     file = CallsFile(path, CallsOptions(), index, threads)
-    sites = file.distinct(list(file.blocks()))
+    with Methylome(index) as methylome:
+        methylome.add("sample", file)
+        sites = methylome.pooled()
     places = zip(np.array(index.names)[sequence_of(sites.keys)].tolist(), position_of(sites.keys).tolist(), strict=True)
-    return file, dict(zip(places, sites.levels.tolist(), strict=True))
+    return methylome, dict(zip(places, sites.levels.tolist(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -56,10 +59,10 @@ def read(path, threads=1):
 def test_the_rows_are_those_written(tmp_path, monkeypatch, seed, sequences, rows, span, top):
     monkeypatch.setattr(bigwig, "_BATCH_BYTES", 50 * sequences)
     levels = write_random(tmp_path / "x", seed, sequences, rows, span, top)
-    file, found = read(tmp_path / "x", 1 + seed % 2)
+    methylome, found = read(tmp_path / "x", 1 + seed % 2)
     assert found == pytest.approx(levels)
-    assert set(file.sequences) == {name for name, _ in levels}
-    assert file.merged == (span == 2)
+    assert set(methylome.sequences()) == {name for name, _ in levels}
+    assert methylome.samples[0].merged == (span == 2)
 
 
 @pytest.mark.parametrize("seed", range(4))

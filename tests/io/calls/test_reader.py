@@ -11,6 +11,7 @@ import cpgkit
 from cpgkit import CallsOptions, DataError, MatrixOptions
 from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.io.calls.reader import CallsFile
+from cpgkit.methylome.store import Methylome
 from simulate.genomes import gff3_text, make_genome
 from simulate.methylomes import FORMATS, calls_text, make_methylome, write_bigwig
 from simulate.sequences import write_text
@@ -24,7 +25,9 @@ COVERAGE = calls_text(SITES, "bismark.cov")
 def read(path, block_bytes=99_999, **options):
     index = SequenceIndex()
     file = CallsFile(path, CallsOptions(**options), index, block_bytes=block_bytes)
-    sites = file.distinct(list(file.blocks()))
+    with Methylome(index) as methylome:
+        methylome.add("sample", file)
+        sites = methylome.pooled()
     places = zip(np.array(index.names)[sequence_of(sites.keys)].tolist(), position_of(sites.keys).tolist(), strict=True)
     return dict(zip(places, zip(sites.methylated.tolist(), sites.total.tolist(), strict=True), strict=True))
 

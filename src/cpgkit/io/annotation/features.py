@@ -1,14 +1,11 @@
 """The stretches of a genome whose sequence is wanted, chosen from an annotation."""
 
-import logging
-
 import polars as pl
 
+from cpgkit.core import ledger
 from cpgkit.core.errors import DataError
 from cpgkit.io.annotation.bed import BedAnnotation
 from cpgkit.io.annotation.model import PLACE, Annotation
-
-log = logging.getLogger(__name__)
 
 _start, _end = pl.col("start"), pl.col("end")
 _forward = pl.col("strand") == "+"
@@ -30,7 +27,7 @@ def select_features(annotation: Annotation, kind: str | None, all_isoforms: bool
         pieces = _of_type(annotation, kind, all_isoforms)
     if not pieces.height:
         raise DataError(f"the annotation describes no {kind}. Ask for another feature or type.", annotation.source)
-    log.info("%s: %d features (%s).", annotation.source, pieces["feature"].n_unique(), kind)
+    ledger.read(annotation.source, pieces["feature"].n_unique(), f"features ({kind})")
     return pieces.select("feature", "name", *PLACE, anchor="anchor" if kind == "promoter" else "end")
 
 
@@ -40,8 +37,7 @@ def _of_transcripts(annotation: Annotation, kind: str, all_isoforms: bool, promo
     chosen = annotation.transcripts.drop("length").join(lengths, on="transcript", maintain_order="left")
     if not all_isoforms:
         longest = chosen.sort("length", descending=True, maintain_order=True).unique("locus", keep="first")
-        if others := chosen.height - longest.height:
-            log.info("%s: kept each gene's longest isoform, and left out %d others.", annotation.source, others)
+        ledger.left_out(annotation.source, chosen.height - longest.height, "isoforms that are not their gene's longest")
         chosen = longest.sort("transcript")
     if kind == "promoter":
         return chosen.rename({"transcript": "feature"}).with_columns(
@@ -66,6 +62,5 @@ def _of_type(annotation: Annotation, kind: str, all_isoforms: bool) -> pl.DataFr
         return rows
     shapes = rows.group_by("feature", maintain_order=True).agg(pl.col("chrom", "strand").first(), "start", "end")
     distinct = shapes.unique(PLACE, keep="first")
-    if copies := shapes.height - distinct.height:
-        log.info("%s: left out %d exact copies of other features.", annotation.source, copies)
+    ledger.left_out(annotation.source, shapes.height - distinct.height, "exact copies of other features")
     return rows.join(distinct, on="feature", how="semi", maintain_order="left")

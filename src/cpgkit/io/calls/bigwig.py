@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from cpgkit.core.arrays import Bools, Ints
 from cpgkit.core.errors import DataError
-from cpgkit.io.text.streams import Source
+from cpgkit.io.text.streams import Source, describe, regular_file
 
 #: Entries of the index, with the fields of _SECTION.
 Sections: TypeAlias = NDArray[np.void]
@@ -45,9 +45,9 @@ _BATCH_BYTES = 1 << 20  # as stored
 
 
 def is_bigwig(source: Source) -> bool:
-    if not Path(source).is_file() or not os.access(source, os.R_OK):
+    if not (path := regular_file(source)) or not os.access(path, os.R_OK):
         return False  # a pipe can be read only once, and the text reader explains the rest
-    with Path(source).open("rb") as stream:
+    with path.open("rb") as stream:
         return stream.read(4) == _MAGIC
 
 
@@ -55,7 +55,7 @@ class BigWig:
     """Opening reads the index. ``names`` has the sequences that hold any row, and an id is a place in it."""
 
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source = describe(source)
         with self._opened() as stream:
             # The format ends with its magic number, as it starts.
             if not _read(stream, 0, 4) == _read(stream, stream.seek(-4, os.SEEK_END), 4) == _MAGIC:

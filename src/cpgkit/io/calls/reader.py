@@ -1,16 +1,16 @@
 """One reader of calls for every tool: any format in, blocks of sites out."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, compress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Bools, Ints
-from cpgkit.core.coordinates import MAX_COORDINATE, SequenceIndex, position_of, sequence_of
+from cpgkit.core.coordinates import MAX_COORDINATE, SequenceIndex, position_of
 from cpgkit.core.errors import DataError, examples
 from cpgkit.core.intervals import Cover
 from cpgkit.core.parallel import ordered_map
@@ -20,9 +20,8 @@ from cpgkit.io.calls.formats import context_class, describe_format, levels_forma
 from cpgkit.io.calls.options import FORMATS, CallsOptions
 from cpgkit.io.text.reader import TableReader, refuse_rows
 from cpgkit.io.text.streams import BLOCK_BYTES, Source, describe
-from cpgkit.methylome.sites import ConflictingRows, Sites, distinct_sites
-
-log = logging.getLogger(__name__)
+from cpgkit.methylome.sites import CONTEXT_NAMES, Sites
+from cpgkit.methylome.store import StoredSample
 
 MAX_READS = 10_000_000  # at one site
 
@@ -34,7 +33,7 @@ class _Sifted(NamedTuple):
 
 
 class CallsFile:
-    """Opening tells the format. ``sequences`` and ``level_scale`` are known once ``blocks`` has been read."""
+    """Opening tells the format. ``mentioned`` and ``level_scale`` are known once ``blocks`` has been read."""
 
     def __init__(
         self,
@@ -48,9 +47,8 @@ class CallsFile:
     ) -> None:
         """Sites outside ``within`` may be left unread, where the format has an index."""
         self.name = describe(source)
-        self._mentioned = np.zeros(0, bool)  # by sequence number
+        self.mentioned = np.zeros(0, bool)  # by sequence number
         self.level_scale = 1
-        self.repeated_rows = 0
         self._options, self._index = options, index
         if options.format == "bigwig" or (options.format is None and is_bigwig(source)):
             name = "bigwig"
@@ -62,12 +60,11 @@ class CallsFile:
                 raise DataError(f"{table.layout.width} columns are too few for {name}. Check --format.", self.name)
             self._format = describe_format(name, table)
             self._blocks = table.mapped(self._sifted, self._format.columns, threads)
-        log.info("%s: read as %s.", self.name, FORMATS[name])
+        ledger.read(self.name, None, f"as {FORMATS[name]}")
 
     @property
-    def sequences(self) -> list[str]:
-        """Those that any row mentions, whatever its context or its reads."""
-        return list(compress(self._index.names, self._mentioned))
+    def source(self) -> str:
+        return self.name
 
     @property
     def has_counts(self) -> bool:
@@ -85,33 +82,17 @@ class CallsFile:
             tally.update(counted)
             yield self._sites(rows)
         used = tally.pop("used", 0)
-        skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.items() if count) or "none"
         if not used:
+            skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.items() if count) or "none"
             raise DataError(
                 f"no site is left (rows skipped: {skipped}). Check the context and modification.", self.name
             )
-        log.info("%s: %s sites. Rows skipped: %s.", self.name, f"{used:,}", skipped)
+        ledger.read(self.name, used, "sites")
+        for reason, count in tally.items():
+            ledger.left_out(self.name, count, f"rows {reason}")
         if not self.has_counts:
             unit = "fractions" if self.level_scale == 1 else "percentages"
-            log.info("%s: the levels are %s. Without counts, no coverage filter applies.", self.name, unit)
-
-    def distinct(self, parts: Sequence[Sites]) -> Sites:
-        """Some of this file's sites, sorted, each once, and with levels as fractions."""
-        try:
-            sites, repeated = distinct_sites(parts)
-        except ConflictingRows as conflict:
-            site = f"{self._index.names[sequence_of(conflict.key)]}:{position_of(conflict.key) + 1}"
-            raise DataError(
-                f"the site {site} is listed twice, with different values. "
-                "Keep one row or, if replicates were joined, give them as separate files.",
-                self.name,
-            ) from None
-        self.repeated_rows += repeated
-        return sites if self.has_counts else sites._replace(methylated=sites.methylated / self.level_scale)
-
-    def report_repeats(self) -> None:
-        if self.repeated_rows:
-            log.info("%s: %d row(s) repeat another exactly, and count once.", self.name, self.repeated_rows)
+            ledger.assumed(self.name, f"the levels are {unit}. Without counts, no coverage filter applies")
 
     def _open_bigwig(self, track: BigWig, within: Cover | None, threads: int | None) -> Iterator[_Sifted]:
         head = track.head()
@@ -130,8 +111,8 @@ class CallsFile:
 
     def _mention(self, sequences: pl.Series) -> None:
         numbers = self._index.numbers(sequences)
-        self._mentioned = np.pad(self._mentioned, (0, len(self._index) - len(self._mentioned)))
-        self._mentioned[numbers] = True
+        self.mentioned = np.pad(self.mentioned, (0, len(self._index) - len(self.mentioned)))
+        self.mentioned[numbers] = True
 
     def _sifted(self, frame: pl.DataFrame) -> _Sifted:
         rows = self._checked(frame)
@@ -197,16 +178,24 @@ class CallsFile:
         methylated = rows["c"].to_numpy().astype(np.int32 if self.has_counts else np.float32)
         if not self.has_counts and methylated.max(initial=0) > 1:
             self.level_scale = 100
-        return Sites(keys, strands, methylated, rows["n"].to_numpy().astype(np.int32))
+        return Sites(keys, strands, self._contexts(rows), methylated, rows["n"].to_numpy().astype(np.int32))
+
+    def _contexts(self, rows: pl.DataFrame) -> Ints:
+        if self._options.context != "all":
+            return np.full(rows.height, CONTEXT_NAMES.index(self._options.context), np.int8)
+        if "context" not in rows.columns:
+            return np.zeros(rows.height, np.int8)
+        codes = {text: CONTEXT_NAMES.index(context_class(text) or "unknown") for text in rows["context"].unique()}
+        return rows["context"].replace_strict(codes, return_dtype=pl.Int8).to_numpy()
 
 
-def require_alike(files: Sequence[CallsFile], *, counts: bool = True) -> None:
+def require_alike(files: Sequence[CallsFile | StoredSample], *, counts: bool = True) -> None:
     """Files can be combined only if their rows mean the same."""
     if counts and len({file.has_counts for file in files}) > 1:
-        levels = examples(file.name for file in files if not file.has_counts)
+        levels = examples(file.source for file in files if not file.has_counts)
         raise DataError(f"levels without counts ({levels}) cannot be pooled with counts. Give files of one kind.")
     if len({file.merged for file in files}) > 1:
-        merged = examples(file.name for file in files if file.merged)
+        merged = examples(file.source for file in files if file.merged)
         raise DataError(f"the strands are merged in {merged}, but not in the other files. Use --merge-strands.")
 
 

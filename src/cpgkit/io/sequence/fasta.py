@@ -1,6 +1,5 @@
 """FASTA text in chunks of bounded size, whatever the length of a sequence or of a line."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -8,14 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.core import bits
+from cpgkit.core import bits, ledger
 from cpgkit.core.arrays import Bools, Bytes, Ints, ranges
 from cpgkit.core.errors import DataError
 from cpgkit.io.text.streams import MAX_LINE_BYTES, Source, decode, describe, text_chunks
 from cpgkit.oe.counting import IGNORED
 from cpgkit.oe.motifs import MAX_MOTIF_LENGTH
-
-log = logging.getLogger(__name__)
 
 CHUNK_BYTES = 3 << 20
 #: What BioMart writes in place of a sequence.
@@ -118,7 +115,7 @@ def _first_header(head: bytes, source: str) -> int:
         cause = "this is not FASTA, which starts with a '>' and a name" if head.strip() else "the file is empty"
         raise DataError(f"{cause}. Check which file was given.", source, 1)
     if titles:
-        log.info("%s: skipped %d line(s) above the first sequence.", source, len(titles))
+        ledger.left_out(source, len(titles), "line(s) above the first sequence")
     return found.end() - 1
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import ordered_map
 from cpgkit.io.sequence.fasta import Chunk, Records, read_chunks, split_records
-from cpgkit.io.text.streams import Source, describe
+from cpgkit.io.text.streams import Source, describe, regular_file
 
 
 class Stretch(NamedTuple):
@@ -52,7 +52,9 @@ def scan_genome(source: Source, threads: int | None) -> Iterator[Stretch]:
 
 def open_genome(source: Source, threads: int | None) -> Iterator[Stretch]:
     """For fetching features: through the index if there is one, and it is not older than the genome."""
-    genome, index = Path(source), Path(f"{source}.fai")
+    if not (genome := regular_file(source)):
+        return scan_genome(source, threads)
+    index = Path(f"{genome}.fai")
     compressed = genome.suffix in (".gz", ".bgz")
     usable = genome.is_file() and index.is_file() and index.stat().st_mtime >= genome.stat().st_mtime
     return (

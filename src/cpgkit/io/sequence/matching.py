@@ -1,11 +1,9 @@
 """Whether two files speak of the same sequences."""
 
-import logging
 from collections.abc import Iterable
 
+from cpgkit.core import ledger
 from cpgkit.core.errors import DataError, examples
-
-log = logging.getLogger(__name__)
 
 
 def require_shared(names: Iterable[str], source: str, other_names: Iterable[str], other_source: str) -> None:
@@ -18,6 +16,4 @@ def require_shared(names: Iterable[str], source: str, other_names: Iterable[str]
         )
     for here, place, there, elsewhere in ((ours, source, theirs, other_source), (theirs, other_source, ours, source)):
         if only := [name for name in here if name not in there]:
-            log.info(
-                "%d of the %d sequences in %s are not in %s: %s", len(only), len(here), place, elsewhere, examples(only)
-            )
+            ledger.read(place, len(only), f"of {len(here):,} sequences that are not in {elsewhere}: {examples(only)}")

@@ -1,7 +1,6 @@
 """deepTools' matrices: a line of JSON after an @, then six BED columns and the bins of each sample in turn."""
 
 import json
-import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,11 +10,10 @@ import numpy as np
 import polars as pl
 
 from cpgkit.boundary.options import CompareOptions
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError, examples
 from cpgkit.methylome.region_matrix import require_size
-
-log = logging.getLogger(__name__)
 
 MARK = b"@{"
 BED_COLUMNS = ("chrom", "start", "end", "name", "score", "strand")
@@ -102,7 +100,7 @@ def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
             "Run computeMatrix again without that option."
         )
     if header.get("skip zeros"):
-        log.warning("This matrix was made with --skipZeros, so the results leave out wholly unmethylated regions.")
+        ledger.warn(None, "this matrix was made with --skipZeros, so the results leave out wholly unmethylated regions")
     if options.sample is None and len(samples) > 1:
         raise DataError(f"this matrix holds {len(samples)} samples: {examples(samples, 20)}. Choose one with --sample.")
     sample = 0 if options.sample is None else _place("sample", options.sample, samples)
@@ -111,7 +109,7 @@ def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
         group = _place("group", options.group, groups)
         rows = range(row_edges[group], row_edges[group + 1])
     elif len(groups) > 1:
-        log.info("The %d groups (%s) are pooled. --group chooses one.", len(groups), examples(groups))
+        ledger.assumed(None, f"the {len(groups)} groups ({examples(groups)}) are pooled. --group chooses one")
 
     def setting(name: str) -> Any:  # one for each sample since deepTools 3
         return header[name][sample] if isinstance(header.get(name), list) else header.get(name)

@@ -1,15 +1,12 @@
 """Tables with a ratio or a methylation level for each gene, and how two of them are joined."""
 
-import logging
-
 import polars as pl
 
+from cpgkit.core import ledger
 from cpgkit.core.errors import DataError, examples
 from cpgkit.io.stored.ratios import id_place, not_a_ratio, ratio_places
 from cpgkit.io.text.reader import TableReader, refuse_rows
 from cpgkit.io.text.streams import Source
-
-log = logging.getLogger(__name__)
 
 # Ensembl's GFF3 files put these before the ids that its FASTA files and tables use.
 _key = pl.col("name").str.replace("^(gene|transcript):", "").alias("key")
@@ -40,7 +37,7 @@ def read_gene_values(source: Source, columns: dict[str, str | None]) -> pl.DataF
         outside = ~pl.col("level").is_between(0, 100).fill_null(True)
         refuse_rows(rows, table.name, (outside, "the level is neither a fraction nor a percentage. Check the column."))
         if (rows["level"] > 1).any():
-            log.info("%s: some levels exceed 1, so all are read as percentages.", table.name)
+            ledger.assumed(table.name, "some levels exceed 1, so all are read as percentages")
             rows = rows.with_columns(pl.col("level") / 100)
     return rows if names is not None else rows.with_columns(name=pl.concat_str(pl.lit("line_"), "line"))
 
@@ -52,8 +49,7 @@ def once_each(rows: pl.DataFrame, value: str, source: str) -> pl.DataFrame:
     distinct = rows.unique(["name", value], keep="first", maintain_order=True)
     cause = "this name occurs above with another value, so the join is ambiguous. Give each gene once."
     refuse_rows(distinct, source, (~pl.col("name").is_first_distinct(), cause))
-    if repeats := rows.height - distinct.height:
-        log.info("%s: %d row(s) repeat another exactly, and count once.", source, repeats)
+    ledger.left_out(source, rows.height - distinct.height, "row(s) that repeat another exactly")
     return distinct
 
 
@@ -68,12 +64,6 @@ def join_levels(ratios: pl.DataFrame, levels: pl.DataFrame, ratios_source: str, 
             f"{examples(levels['name'])}. Use one kind of id, for example by running cpgoe on this annotation."
         )
     if lost := rows.join(unambiguous, on="key", how="anti", maintain_order="left")["name"].to_list():
-        log.info(
-            "%d of the %d ids in %s are not in %s, or not once: %s",
-            len(lost),
-            rows.height,
-            ratios_source,
-            levels_source,
-            examples(lost),
-        )
+        missing = f"of {rows.height:,} ids that are not in {levels_source}, or not once: {examples(lost)}"
+        ledger.left_out(ratios_source, len(lost), missing)
     return joined

@@ -1,6 +1,5 @@
 """A matrix from our table, from deepTools, from elsewhere, or from a pandas frame."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from cpgkit.boundary.options import CompareOptions
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Ints
 from cpgkit.core.errors import DataError, blaming, examples
 from cpgkit.io.stored import deeptools
@@ -22,7 +22,6 @@ from cpgkit.methylome.region_matrix import Matrix, require_size
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
 
 # R turns the column names -5 and 5 into X.5 and X5.
 _POSITION = re.compile(r"(?:([-\u2212]|X\.)|[+X])?(\d{1,12})(?:\.0+)?", re.ASCII)
@@ -176,5 +175,7 @@ def _assemble(blocks: Iterable[Cells], positions: Ints, options: CompareOptions)
     if options.percent and 0 < matrix.levels.max(initial=0) <= 1 / top:
         raise DataError("no value is above 1, so these are fractions, not percentages. Leave out --percent.")
     if len(matrix.levels) == len(regions) * len(positions) and (matrix.levels == 0).mean() > 0.5:
-        log.warning("No cell is missing and most are 0. If 0 stands for no cytosine, the results are wrong: write NA.")
+        ledger.warn(
+            None, "no cell is missing and most are 0. If 0 stands for no cytosine, the results are wrong: write NA"
+        )
     return matrix

@@ -1,9 +1,13 @@
 """Tables of ratios: cpgoe's output, a bare list of numbers, or any table with a column of them."""
 
+from collections.abc import Iterable
+from typing import IO
+
 import polars as pl
 
 from cpgkit.io.text.reader import TableReader, Wanted, refuse_rows
 from cpgkit.io.text.streams import Source
+from cpgkit.io.text.writer import Table, as_polars, write_table
 from cpgkit.oe.kde import Sample
 from cpgkit.oe.motifs import parse_label
 
@@ -65,3 +69,11 @@ def id_place(table: TableReader, taken: list[int]) -> int | None:
 def not_a_ratio(name: str) -> tuple[pl.Expr, str]:
     wrong = (pl.col(name) < 0) | pl.col(name).is_infinite()
     return wrong.fill_null(False), "the value is negative or infinite, which a ratio cannot be. Check the column."
+
+
+def write_ratios(blocks: Iterable[Table], stream: IO[bytes], *, header: bool) -> None:
+    """The header starts with #, as in CpGoe.pl."""
+    for number, block in enumerate(map(as_polars, blocks)):
+        if header and not number:
+            stream.write(("#" + "\t".join(block.columns) + "\n").encode())
+        write_table(block, stream, header=False)

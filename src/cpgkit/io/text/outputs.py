@@ -15,6 +15,7 @@ from cpgkit.core.errors import DataError, UsageError
 Destination: TypeAlias = str | os.PathLike[str]
 
 STANDARD_OUTPUT = "-"
+FIGURE_FORMATS = ("pdf", "png", "svg", "eps", "ps", "jpg", "jpeg", "tif", "tiff", "webp")
 
 
 class Outputs:
@@ -43,12 +44,6 @@ class Outputs:
         if path not in self._compressors:
             self._compressors[path] = xopen(self._streams[path], "wb", compresslevel=1, threads=0, format="gz")
         return self._compressors[path]
-
-    def withdraw(self, path: Destination) -> None:
-        """Drop an output that turned out not to be needed."""
-        self._streams.pop(os.fspath(path)).close()
-        if draft := self._drafts.pop(os.fspath(path), None):
-            draft.unlink()
 
     def __enter__(self) -> Self:
         self._refuse_clashes()
@@ -130,8 +125,19 @@ class Outputs:
                 folder.rmdir()
 
 
+def require_writable(
+    paths: Iterable[Destination | None], inputs: Iterable[Destination | None] = (), folder: Destination | None = None
+) -> None:
+    """Refuse before the work what ``Outputs`` would refuse after it. Nothing is left behind."""
+    probe = None if folder is None else Path(folder, "results")
+    outputs = Outputs([*paths, probe if probe and not probe.exists() else None], inputs)
+    outputs.__enter__()._discard()
+
+
 def figure_format_of(path: Destination, default: str = "pdf") -> str:
-    return {".png": "png", ".pdf": "pdf"}.get(Path(path).suffix.lower(), default)
+    """The format that the name says, where it says one."""
+    extension = Path(path).suffix.lower().removeprefix(".")
+    return extension if extension in FIGURE_FORMATS else default
 
 
 def _is_stream(path: str) -> bool:

@@ -3,7 +3,6 @@
 Lines that have the table's width go straight to Polars. Any others are tidied one by one.
 """
 
-import logging
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 import polars as pl
 
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Bools, Ints
 from cpgkit.core.errors import DataError, blaming, examples
 from cpgkit.core.parallel import ordered_map
@@ -28,8 +28,6 @@ from cpgkit.io.text.layout import (
 )
 from cpgkit.io.text.regular import regular_lines
 from cpgkit.io.text.streams import BLOCK_BYTES, Block, Source, decode, describe, line_blocks
-
-log = logging.getLogger(__name__)
 
 #: For each column of the result: its 0-based place in the file, and str, int or float.
 Wanted: TypeAlias = Mapping[str, tuple[int, type]]
@@ -140,8 +138,7 @@ class TableReader:
         for parsed, passed_over in ordered_map(parse, self._rows(), threads):
             skipped += passed_over
             yield parsed
-        if skipped:
-            log.info("%s: skipped %d title, comment or empty line(s).", self.name, skipped)
+        ledger.left_out(self.name, skipped, "title, comment or empty line(s)")
 
     def _rows(self) -> Iterator[Block]:
         for block in self._blocks:

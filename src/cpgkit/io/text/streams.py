@@ -1,25 +1,34 @@
 """Input as bytes: plain or compressed, from a file or standard input, with any line ends."""
 
 import codecs
-import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple, TypeAlias
 
 import numpy as np
 from xopen import xopen
 
+from cpgkit.core import ledger
 from cpgkit.core.errors import DataError, UsageError
 
-log = logging.getLogger(__name__)
 
-Source: TypeAlias = str | os.PathLike[str]
+@dataclass(frozen=True)
+class InMemory:
+    """The text of a table that is in no file."""
+
+    name: str
+    text: Callable[[], Iterable[bytes]]
+
+
+Source: TypeAlias = str | os.PathLike[str] | InMemory
 
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20
 _SAMPLE_BYTES = 24 << 20
+_REUSED_BYTES = 30 << 20  # just under the most that glibc will take as its threshold
 
 
 class Block(NamedTuple):
@@ -32,14 +41,24 @@ class Block(NamedTuple):
 
 def source_list(sources: Source | Iterable[Source]) -> list[Source]:
     """One file or several, as a list."""
-    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    listed = [sources] if isinstance(sources, str | os.PathLike | InMemory) else list(sources)
     if not listed:
         raise UsageError("no file is given. Give at least one.")
     return listed
 
 
 def describe(source: Source) -> str:
+    if isinstance(source, InMemory):
+        return source.name
     return "standard input" if source == "-" else os.fspath(source)
+
+
+def regular_file(source: Source) -> Path | None:
+    """The path of a source that can be read twice, and in any order."""
+    if isinstance(source, InMemory) or source == "-" or not Path(source).is_file():
+        return None
+    ledger.opened(os.fspath(source))
+    return Path(source)
 
 
 def decode(data: bytes, source: Source, first_line: int) -> str:
@@ -52,9 +71,10 @@ def decode(data: bytes, source: Source, first_line: int) -> str:
 
 def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
     """The file's bytes, decompressed."""
-    # Once glibc has freed a block this large, it reuses memory for smaller ones. Otherwise it would map and fault in
-    # fresh pages for every block and every temporary array, which takes as long as parsing them.
-    bytes(30 << 20)
+    _raise_mmap_threshold()
+    if isinstance(source, InMemory):
+        yield from (text[start : start + size] for text in source.text() for start in range(0, len(text), size))
+        return
     with _opened(source) as stream:
         while chunk := stream.read(size):
             yield chunk
@@ -62,12 +82,12 @@ def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
 
 def likely_size(source: Source) -> int:
     """The bytes of text in a file, from how far its start expands. A pipe, which can be read only once, gives 0."""
-    if source == "-" or not Path(source).is_file():
+    if not (path := regular_file(source)):
         return 0
-    with _opened(source) as stream:
+    with _opened(path) as stream:
         expanded = len(stream.read(_SAMPLE_BYTES))
         # The decompressor reads ahead, so this errs on the low side.
-        return expanded * Path(source).stat().st_size // max(os.lseek(stream.fileno(), 0, os.SEEK_CUR), 1)
+        return expanded * path.stat().st_size // max(os.lseek(stream.fileno(), 0, os.SEEK_CUR), 1)
 
 
 def text_chunks(source: Source, size: int = BLOCK_BYTES) -> Iterator[bytes]:
@@ -117,12 +137,23 @@ def line_blocks(source: Source, size: int = BLOCK_BYTES) -> Iterator[Block]:
         yield Block(data, line, lines)
         line += lines
     if rest:
-        log.warning("%s: the last line has no line end. Check that the file was not cut off.", describe(source))
+        ledger.warn(describe(source), "the last line has no line end. Check that the file was not cut off")
         yield Block(rest + b"\n", line, 1)
 
 
+def _raise_mmap_threshold() -> None:
+    """Make the C allocator reuse freed memory for blocks and temporary arrays.
+
+    By default glibc maps fresh pages for each large allocation, and faulting those in takes as long as the parsing. It
+    stops doing so for sizes below that of the largest block freed so far: see M_MMAP_THRESHOLD in mallopt(3).
+    """
+    block = bytes(_REUSED_BYTES)
+    del block
+
+
 @contextmanager
-def _opened(source: Source) -> Iterator[IO[bytes]]:
+def _opened(source: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    ledger.opened(os.fspath(source))
     try:
         with xopen(source, "rb", threads=0) as stream:
             yield stream

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cpgkit.core.arrays import Columns
+from cpgkit.core.errors import DataError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +33,7 @@ def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None
 
     Numbers are written in full; Float32 columns give shorter ones, of about seven digits.
     """
-    frame = _frame(table)
+    frame = as_polars(table)
     texts = [_inert(column) for column in frame.iter_columns() if column.dtype == pl.String]
     numbers = pl.col(pl.Float32, pl.Float64)
     infinite = [column.name for column in frame.select(numbers.is_infinite().any()) if column.item()]
@@ -48,14 +49,30 @@ def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None
 
 def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = False) -> None:
     """Write a table that comes in blocks. ``brief`` numbers have about seven digits, which halves a large file."""
-    for number, block in enumerate(map(_frame, blocks)):
+    for number, block in enumerate(map(as_polars, blocks)):
         write_table(block.cast({pl.Float64: pl.Float32}) if brief else block, stream, header=number == 0)
 
 
 def to_pandas(table: Table) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame({column.name: _array(column) for column in _frame(table).iter_columns()}, copy=False)
+    return pd.DataFrame({column.name: _array(column) for column in as_polars(table).iter_columns()}, copy=False)
+
+
+def from_pandas(frame: "pd.DataFrame") -> pl.DataFrame:
+    """Its columns, without its index. Polars' own conversion needs pyarrow."""
+    import pandas as pd
+
+    columns = {}
+    for label, column in frame.items():
+        if str(label) in columns:
+            raise DataError(f"several columns are named {str(label)!r}. Rename all but one.")
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+            columns[str(label)] = pl.Series(column.to_numpy())
+        else:
+            codes, texts = pd.factorize(column)  # a missing cell has the code -1, and so takes the last text
+            columns[str(label)] = pl.Series([*map(str, texts), None], dtype=pl.String).gather(codes)
+    return pl.DataFrame(columns)
 
 
 def _array(column: pl.Series) -> NDArray[Any]:
@@ -66,7 +83,7 @@ def _array(column: pl.Series) -> NDArray[Any]:
     return np.repeat(texts.to_numpy(), lengths.to_numpy())
 
 
-def _frame(table: Table) -> pl.DataFrame:
+def as_polars(table: Table) -> pl.DataFrame:
     return table if isinstance(table, pl.DataFrame) else pl.DataFrame(dict(table), strict=False)
 
 
