@@ -56,7 +56,7 @@ def _genome(name: str, sequences: int, bases: float, genes: int):
 
 
 def _case(job: str, size: str, prepare, fasta: str, flags: str = "", options: str = "", annotation: str = "") -> Case:
-    command = f"cpgoe -f {fasta} -h -o ratios.tsv {flags}" + f" --annotation {annotation}" * bool(annotation)
+    command = f"cpgoe -f {fasta} -h -o ratios.tsv {flags}" + (f" --annotation {annotation}" if annotation else "")
     api = f"cpgkit.cpgoe({fasta!r}, cpgkit.CpgoeOptions({options}), annotation={annotation or None!r})"
     return Case(job, size, prepare, command, api)
 

@@ -54,7 +54,7 @@ def test_any_chunk_size_line_width_and_line_end_gives_the_slow_counts(seed, tmp_
     path = tmp_path / "x"
     path.write_bytes(text.rstrip(chance.choice(["", "\n"])).replace("\n", chance.choice(["\n", "\r\n", "\r"])).encode())
     monkeypatch.setattr(fasta, "_MOST_TITLE_LINES", 1)
-    monkeypatch.setattr("cpgkit.api.cpgoe._BATCH_SEQUENCES", 2)
+    monkeypatch.setattr("cpgkit.oe.ratio_table._BATCH_SEQUENCES", 2)
     monkeypatch.setattr(
         "cpgkit.api.cpgoe.read_chunks", partial(fasta.read_chunks, size=chance.choice([13, 64, 999, 99_999]))
     )
@@ -155,9 +155,9 @@ def test_repeated_and_formula_like_names(run, tmp_path):
     ("content", "message"),
     [
         (b">a\nACGT\n>p\nMKVLE\n", "line 4: this looks like protein"),
-        (b"@read\nACGT\n+\n>III\n", "FASTQ"),
-        (b"", "empty"),
-        (b"\n\n", "empty"),
+        (b"@read\nACGT\n+\n>III\n", "looks like FASTQ"),
+        (b"", "the file is empty"),
+        (b"\n\n", "the file is empty"),
         (b"ACGT\n>a\nACGT\n", "not FASTA"),
         (b"gene\t0.5\n", "not FASTA"),
         (b">a\nAC\nAC1GT\n", "line 3: '1' is not a nucleotide"),

@@ -51,7 +51,7 @@ def test_features_are_spliced_on_their_strand(small_genome, tmp_path, feature, w
     annotation = write_text(tmp_path / "annotation", write(SMALL.genes))
     table = cpgkit.cpgoe(small_genome, CpgoeOptions(("CpA",), min_length=1, feature=feature), annotation=annotation)
     expected = {
-        name + ".1" * (feature == "gene" and write is bed12_text): slow_ratio(spliced(gene, parts), "CA")
+        name + (".1" if feature == "gene" and write is bed12_text else ""): slow_ratio(spliced(gene, parts), "CA")
         for gene in SMALL.genes
         for name, parts in expected_parts(feature, gene).items()
     }

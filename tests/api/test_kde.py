@@ -35,7 +35,8 @@ def test_tables_and_calls_equal_those_of_notos(reference, run, tmp_path, sample)
     path = reference / "data" / expected.pop("input")
     if path.parent.name == "fasta":
         run("cpgoe", "-f", path, "-o", path := tmp_path / "ratios")
-    run("kde", sample, path, "--out-dir", tmp_path, *["--column", "CG_OE"] * (sample == "Apis_mellifera"))
+    column = ["--column", "CG_OE"] if sample == "Apis_mellifera" else []
+    run("kde", sample, path, "--out-dir", tmp_path, *column)
     tables = ("outliers_cutoff.csv", "modes_basic_stats.csv", "methylation.tsv")
     ours = pd.concat([pd.read_table(tmp_path / name, index_col=0).loc[sample] for name in tables])
     for column, value in expected.items():
@@ -136,12 +137,12 @@ def test_other_ways_to_count_modes(run, test_data, tmp_path):
     [
         ("0.5\n" * 20 + "-0.1\n", "line 21: the value is negative"),
         ("a\t0.5\n" * 20 + "b\thigh\n", "line 21: 'high' in column 2 is not a number"),
-        ("0.5\n" * 600, "constant"),
+        ("0.5\n" * 600, "the values are constant"),
         ("0.5\n0.7\n0\n", "too few values: 2"),
         ("gene\tkind\na\tb\nc\td\n", "no column holds numbers"),
         ("gene,CG_OE,GC_OE\na,0.5,0.6\n", "'CG_OE', 'GC_OE'. Choose one with --column"),
         (">a\nACGT\n", "FASTA"),
-        ("", "empty"),
+        ("", "the file is empty"),
     ],
 )
 def test_a_bad_sample_fails_alone_but_not_among_others(run, test_data, tmp_path, text, cause):

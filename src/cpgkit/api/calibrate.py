@@ -17,9 +17,9 @@ from cpgkit.core.errors import UsageError, blaming
 from cpgkit.core.intervals import Cover
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.stored.genes import join_levels, once_each, read_gene_values
+from cpgkit.io.stored.genes import join_levels, once_each, read_gene_values, under_all_ids
 from cpgkit.io.text.streams import Source, describe
-from cpgkit.oe.calibration import Calibration, calibrate_ratios, region_levels
+from cpgkit.oe.calibration import Calibration, calibrate_ratios, gene_levels
 from cpgkit.oe.options import CalibrateOptions
 
 if TYPE_CHECKING:
@@ -130,11 +130,4 @@ def _measure(
     sites, _ = read_sites_within(
         calls, reading, Cover(starts, ends), index, model.source, options.min_coverage, threads
     )
-    levels, counts = region_levels(sites, starts, ends)
-    genes = genes.with_columns(
-        level=pl.Series(np.where(counts < options.min_sites, np.nan, levels)).fill_nan(None), sites=counts
-    )
-    transcripts = model.transcripts.join(genes, on=["gene", "chrom", "strand"]).filter(
-        pl.col("start").is_between("start_right", "end_right")
-    )
-    return pl.concat([genes.select("level", "sites", name="gene"), transcripts.select("level", "sites", "name")])
+    return under_all_ids(genes.with_columns(**gene_levels(sites, starts, ends, options.min_sites)), model.transcripts)

@@ -12,11 +12,12 @@ from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns
 from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import Progress, ordered_map, silently
+from cpgkit.core.ratio_sample import Sample
 from cpgkit.io.stored.ratios import read_samples
 from cpgkit.io.text.names import distinct_names
 from cpgkit.oe.call import MIN_RELIABLE_VALUES
 from cpgkit.oe.files import FIGURE_FILES, TABLE_FILES
-from cpgkit.oe.kde import Analysis, Failure, Sample, analyse
+from cpgkit.oe.kde import Analysis, Failure, analyse
 from cpgkit.oe.options import KdeOptions
 from cpgkit.oe.tables import TABLES, sequence_classes
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from cpgkit.core.arrays import Bools, Floats, Ints, midranks
 from cpgkit.core.errors import DataError
@@ -72,8 +73,9 @@ def calibrate_ratios(ratios: Floats, levels: Floats, threshold: float) -> Calibr
     return Calibration(ratios, levels, threshold, spearman, roc_curve(-ratios[methylated], -ratios[~methylated]))
 
 
-def region_levels(sites: Sites, starts: Ints, ends: Ints) -> tuple[Floats, Ints]:
-    """For each region, its sites' methylated reads over all their reads (NaN without any), and how many they are."""
+def gene_levels(sites: Sites, starts: Ints, ends: Ints, min_sites: int) -> dict[str, pl.Series]:
+    """Each gene's number of ``sites``, and if those are enough its ``level``: methylated reads over all reads."""
     per_site = np.array([sites.methylated, sites.total, np.ones(len(sites.keys))])
     methylated, total, counts = region_sums(sites.keys, per_site, starts, ends)
-    return methylated / np.where(counts, total, np.nan), counts.astype(np.int64)
+    levels = methylated / np.where(counts >= min_sites, total, np.nan)
+    return {"level": pl.Series(levels).fill_nan(None), "sites": pl.Series(counts.astype(np.int64))}

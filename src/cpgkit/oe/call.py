@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from cpgkit.core.arrays import Floats
+from cpgkit.core.motifs import RatioLabel
 from cpgkit.oe.modes import Modes
-from cpgkit.oe.motifs import RatioLabel
 from cpgkit.oe.options import UNIT_FORMULAS
 
 #: Modes this near the cut-off occur in methylated and unmethylated species alike.

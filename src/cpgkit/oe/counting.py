@@ -12,13 +12,10 @@ import numpy as np
 
 from cpgkit.core import bits
 from cpgkit.core.arrays import Bytes, Ints
-from cpgkit.oe.motifs import BASES_OF, Motif
+from cpgkit.core.motifs import BASES_OF, IGNORED, Motif
 
 #: The rows of a table of counts. Each motif has a further row.
 A, C, G, T, AMBIGUOUS, FIRST_MOTIF = range(6)
-
-#: Gaps and white space, which a motif passes over.
-IGNORED = b"-. \t\n"
 
 _KNOWN, _IGNORE, _FOREIGN = range(3)
 _KIND = np.full(256, _FOREIGN, np.uint8)

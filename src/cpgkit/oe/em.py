@@ -18,7 +18,7 @@ LEAST_LOG = -300.0  # densities stay above 0, and clear of slow subnormal number
 _LEAST_MEMBERS = 0.01
 
 
-class Model(NamedTuple):
+class MixtureForm(NamedTuple):
     components: int
     equal_variances: bool
 
@@ -46,11 +46,11 @@ def bin_runs(ordered: Floats, firsts: Ints) -> Bins:
     return Bins(counts, means, np.add.reduceat((ordered - np.repeat(means, counts)) ** 2, firsts) / counts)
 
 
-def climb(starts: dict[Model, list[Floats]], bins: Bins, cycles: int) -> dict[Model, list[Fit]]:
+def climb(starts: dict[MixtureForm, list[Floats]], bins: Bins, cycles: int) -> dict[MixtureForm, list[Fit]]:
     """SQUAREM (Varadhan and Roland 2008): two EM steps show the way, and a leap along it is kept if it gains."""
-    models = [model for model, found in starts.items() for _ in found]
-    batch, now = _Batch(models, bins), np.hstack([start for found in starts.values() for start in found])
-    longest = np.full(len(models), 4.0)
+    forms = [form for form, found in starts.items() for _ in found]
+    batch, now = _Batch(forms, bins), np.hstack([start for found in starts.values() for start in found])
+    longest = np.full(len(forms), 4.0)
     for _ in range(cycles):
         once, _ = batch.step(now)
         twice, reached = batch.step(once)
@@ -63,17 +63,17 @@ def climb(starts: dict[Model, list[Floats]], bins: Bins, cycles: int) -> dict[Mo
         longest = np.clip(np.where(better, 2 * longest, longest / 4), 2, 1000)
     now, reached = batch.step(now)
     fits = map(Fit, np.split(now, batch.firsts[1:], axis=1), np.where(batch.collapsed(now), -np.inf, reached))
-    return {model: [next(fits) for _ in found] for model, found in starts.items()}
+    return {form: [next(fits) for _ in found] for form, found in starts.items()}
 
 
 class _Batch:
-    """The components of many models side by side."""
+    """The components of many forms side by side."""
 
-    def __init__(self, models: list[Model], bins: Bins) -> None:
-        sizes, equal = map(np.array, zip(*models, strict=True))
-        self.firsts, self.owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(models)), sizes)
+    def __init__(self, forms: list[MixtureForm], bins: Bins) -> None:
+        sizes, equal = map(np.array, zip(*forms, strict=True))
+        self.firsts, self.owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(forms)), sizes)
         self._equal, self._counts, self._n = equal[self.owner], bins.counts.astype(float), int(bins.counts.sum())
-        self._membership = (self.owner == np.arange(len(models))[:, None]).astype(float)
+        self._membership = (self.owner == np.arange(len(forms))[:, None]).astype(float)
         self._moments = np.stack([np.ones(len(bins.means)), bins.means, bins.means**2 + bins.variances])
 
     def total(self, by_component: Floats) -> Floats:
@@ -84,7 +84,7 @@ class _Batch:
         return self.total(narrow | (parameters[0] < math.log(_LEAST_MEMBERS / self._n))) > 0
 
     def step(self, parameters: Floats) -> tuple[Floats, Floats]:
-        """The next parameters, and each model's log-likelihood at these, less a constant."""
+        """The next parameters, and each form's log-likelihood at these, less a constant."""
         log_weights, means, log_variances = parameters
         log_weights = log_weights - np.log(self.total(np.exp(log_weights)))[self.owner]
         precisions = np.exp(-log_variances)

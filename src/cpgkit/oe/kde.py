@@ -7,35 +7,17 @@ import numpy as np
 
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError
+from cpgkit.core.ratio_sample import Sample
 from cpgkit.oe.bootstrap import Bootstrap, bootstrap_modes
 from cpgkit.oe.call import Call, call_methylation
 from cpgkit.oe.cleaning import Cleaning, clean
 from cpgkit.oe.density import bin_values, scott_bandwidth, smooth
 from cpgkit.oe.modes import Modes, find_modes, merge_close
-from cpgkit.oe.motifs import RatioLabel
 from cpgkit.oe.options import KdeOptions
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from cpgkit.oe.mixtures import Mixture
     from cpgkit.oe.silverman import SilvermanResult
-
-
-@dataclass(frozen=True)
-class Sample:
-    name: str
-    values: Floats  # NaN where missing
-    label: RatioLabel | None = None  # known for cpgoe's columns
-    column: str | None = None  # any other column's name
-    shuffled: Floats | None = None
-    sequences: "Sequence[str] | None" = None
-
-    @property
-    def axis(self) -> str:
-        if self.label is None:
-            return self.column or "Observed/expected ratio"
-        return f"{self.label.context} o/e" + f" (formula {self.label.formula})" * (self.label.formula != 1)
 
 
 @dataclass(frozen=True)

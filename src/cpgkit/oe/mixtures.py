@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cpgkit.core.arrays import Floats
-from cpgkit.oe.em import LEAST_LOG, LEAST_VARIANCE, Bins, Fit, Model, bin_runs, bin_sorted, climb
+from cpgkit.oe.em import LEAST_LOG, LEAST_VARIANCE, Bins, Fit, MixtureForm, bin_runs, bin_sorted, climb
 
 MAX_COMPONENTS = 10
 
@@ -32,35 +32,35 @@ class Mixture:
 
 def fit_mixtures(values: Floats) -> list[Mixture]:
     """By components, with equal variances first. Fits that collapse, or have too few values, are left out."""
-    models = [
-        Model(components, equal)
+    forms = [
+        MixtureForm(components, equal)
         for components in range(1, MAX_COMPONENTS + 1)
         for equal in (True, False)
         if _parameter_count(components, equal) < len(values)
     ]
-    if not models or not np.ptp(values):
+    if not forms or not np.ptp(values):
         return []
     ordered = np.sort(values)
     centre, scale = float(ordered.mean()), float(ordered.std())
     ordered = (ordered - centre) / scale
 
     coarse = bin_sorted(ordered, _SEARCH_BINS)
-    fits = climb({model: _plain_starts(ordered, model) for model in models}, coarse, _SEARCH_CYCLES)
-    best = {model: _best(found).parameters for model, found in fits.items()}
-    refits = climb({model: _neighbours(model, best) for model in models}, coarse, _SEARCH_CYCLES)
+    fits = climb({form: _plain_starts(ordered, form) for form in forms}, coarse, _SEARCH_CYCLES)
+    best = {form: _best(found).parameters for form, found in fits.items()}
+    refits = climb({form: _neighbours(form, best) for form in forms}, coarse, _SEARCH_CYCLES)
     # Coarse bins can misjudge a start, so the first is always finished, beside the best of the others.
     finalists = {
-        model: [first.parameters, _best(others + refits[model]).parameters] for model, (first, *others) in fits.items()
+        form: [first.parameters, _best(others + refits[form]).parameters] for form, (first, *others) in fits.items()
     }
     finished = climb(finalists, bin_sorted(ordered, _FINISH_BINS), _FINISH_CYCLES)
 
     points, counts = _quadrature(bin_sorted(ordered, _SCORING_BINS))
     mixtures = []
-    for model, found in finished.items():
+    for form, found in finished.items():
         (log_weights, means, log_variances), reached = _best(found)
         if math.isfinite(reached):
             shape = np.exp(log_weights), centre + scale * means, scale * np.exp(log_variances / 2)
-            mixtures.append(score(centre + scale * points, counts, *shape, model.equal_variances))
+            mixtures.append(score(centre + scale * points, counts, *shape, form.equal_variances))
     return mixtures
 
 
@@ -100,11 +100,11 @@ def _quadrature(bins: Bins) -> tuple[Floats, Floats]:
     return np.append(bins.means - sds, bins.means + sds), np.tile(bins.counts / 2, 2)
 
 
-def _plain_starts(ordered: Floats, model: Model) -> list[Floats]:
+def _plain_starts(ordered: Floats, form: MixtureForm) -> list[Floats]:
     """Groups of equal size, as mclust starts; components evenly spread, which finds small far groups; and a blend."""
-    components = model.components
+    components = form.components
     groups = bin_runs(ordered, np.arange(components) * len(ordered) // components)
-    variances = np.full(components, groups.variances.mean()) if model.equal_variances else groups.variances
+    variances = np.full(components, groups.variances.mean()) if form.equal_variances else groups.variances
     log_weights = np.log(groups.counts / len(ordered))
     by_size = np.stack([log_weights, groups.means, np.log(np.maximum(variances, 100 * LEAST_VARIANCE))])
     width = (ordered[-1] - ordered[0]) / components
@@ -113,14 +113,14 @@ def _plain_starts(ordered: Floats, model: Model) -> list[Floats]:
     return [by_size, by_place, (by_size + by_place) / 2]
 
 
-def _neighbours(model: Model, best: dict[Model, Floats]) -> list[Floats]:
+def _neighbours(form: MixtureForm, best: dict[MixtureForm, Floats]) -> list[Floats]:
     """Starts from the best fits one size down, with a heavy component split, and one size up, less the lightest."""
     starts = []
-    if (smaller := best.get(model._replace(components=model.components - 1))) is not None:
+    if (smaller := best.get(form._replace(components=form.components - 1))) is not None:
         for heavy in np.argsort(-smaller[0])[:2]:
             halves = smaller[:, [heavy, heavy]] - [[math.log(2)], [0], [0]]
             halves[1] += np.exp(halves[2] / 2) * [-0.5, 0.5]
             starts.append(np.hstack([np.delete(smaller, heavy, axis=1), halves]))
-    if (larger := best.get(model._replace(components=model.components + 1))) is not None:
+    if (larger := best.get(form._replace(components=form.components + 1))) is not None:
         starts.append(np.delete(larger, larger[0].argmin(), axis=1))
-    return starts or [best[model]]
+    return starts or [best[form]]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from cpgkit.core.defaults import MIN_COVERAGE
 from cpgkit.core.errors import UsageError, require_choice, require_range
-from cpgkit.oe.motifs import Motif, parse_motif
+from cpgkit.core.motifs import Motif, parse_motif
 
 FORMULAS = (1, 2, 3, 4)
 #: The formulas that give 1 on random DNA, which the cut-off assumes.
@@ -18,18 +18,35 @@ MAX_RESAMPLES = 100_000
 
 @dataclass(frozen=True)
 class CpgoeOptions:
+    """How ``cpgoe`` measures.
+
+    contexts: the motifs to count, such as CpG, CpA or CHG. Each gets a column.
+    formula: 1 to 4, as in the manual. Only 1 and 2 give 1 on random DNA, and so a call.
+    min_length: sequences with fewer A, C, G and T are left out.
+    detailed: add the length and the counts.
+    shuffle: add a control, which is each ratio after a shuffle of the sequence's bases.
+    seed: for that shuffle.
+    feature: with an annotation, cds, transcript, gene, intron, promoter, region or a GFF type. By default cds if it
+        has any, or else whatever it has.
+    all_isoforms: keep every isoform, not only each gene's longest.
+    promoter_length: the bases before a transcript that make its promoter.
+    repeats: measure a genome's soft-masked (lower-case) stretches.
+    window: measure a genome's windows of this width.
+    step: from one window's start to the next. By default their width.
+    """
+
     contexts: tuple[str, ...] = ("CpG",)
     formula: int = 1
     min_length: int = 200
     detailed: bool = False
     shuffle: bool = False
     seed: int = 1
-    feature: str | None = None  # with an annotation: cds if it has any, else its transcripts or regions
+    feature: str | None = None
     all_isoforms: bool = False
     promoter_length: int = 1000
     repeats: bool = False
     window: int | None = None
-    step: int | None = None  # the window's width, unless given
+    step: int | None = None
 
     def __post_init__(self) -> None:
         require_range("the number of contexts", len(self.motifs), 1, MAX_CONTEXTS)
@@ -66,6 +83,23 @@ class CpgoeOptions:
 
 @dataclass(frozen=True)
 class KdeOptions:
+    """How ``kde`` finds modes and makes its call.
+
+    column: the ratios' column, by name or number, where it is not evident.
+    frac_outl: the largest share of the values to drop as outliers.
+    min_dist: peaks within this distance of a higher one join its mode.
+    mode_mass: peaks with a smaller share of the values are folded into a neighbour.
+    band_width: the factor in Scott's bandwidth. Larger is smoother.
+    cutoff: modes below this ratio are low.
+    bootstrap: add intervals for the modes, and the stability of their number.
+    bootstrap_reps: the bootstrap's resamples.
+    conf_level: the level of the modes' intervals.
+    mode_counts: also count modes by Silverman's test and by Gaussian mixtures.
+    classes: also save each sequence's class.
+    no_warning_few_seqs: do not warn of a sample with few values.
+    seed: for the resamples.
+    """
+
     column: str | None = None
     frac_outl: float = 0.01
     min_dist: float = 0.2
@@ -93,9 +127,18 @@ class KdeOptions:
 
 @dataclass(frozen=True)
 class CalibrateOptions:
+    """How ``calibrate`` compares ratios with measured levels.
+
+    ratio_column: the ratios' column, by name or number, where it is not evident.
+    level_column: the measured levels' column.
+    threshold: a gene is methylated at or above this level, a fraction.
+    min_coverage: the reads that a cytosine needs, where the levels come from calls.
+    min_sites: the cytosines that a gene then needs.
+    """
+
     ratio_column: str | None = None
     level_column: str | None = None
-    threshold: float = 0.1  # a gene is methylated at or above this level
+    threshold: float = 0.1
     min_coverage: int = MIN_COVERAGE
     min_sites: int = 3
 

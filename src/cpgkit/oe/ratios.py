@@ -4,8 +4,8 @@ import numpy as np
 
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError
+from cpgkit.core.motifs import BASES_OF, Motif
 from cpgkit.oe.counting import AMBIGUOUS
-from cpgkit.oe.motifs import BASES_OF, Motif
 
 MAX_SHUFFLED_LENGTH = 999_999_998  # NumPy's bound for hypergeometric draws
 

@@ -1,7 +1,7 @@
 """The tables that describe analysed samples. The first five keep the columns of Notos' KDEanalysis."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from cpgkit.oe.cleaning import CAP, IQR_FACTORS, quantiles
 from cpgkit.oe.kde import Analysis, Failure
 from cpgkit.oe.options import KdeOptions
 
-Row = Sequence[Any]
+Row = dict[str, Any]  # by column; whatever it lacks is missing
 FAILED = "failed"
 _TOO_CLOSE = "Modes too close"
 
@@ -24,15 +24,15 @@ class TableKind(NamedTuple):
         rows: list[dict[str, Any]] = []
         for result in results:
             if isinstance(result, Analysis):
-                rows += (dict(zip_longest(self.columns, [result.name, *row])) for row in self.rows(result, options))
+                rows += ({self.columns[0]: result.name, **row} for row in self.rows(result, options))
             elif {"Problem", "reason"} & set(self.columns):
                 cause = str(result.error)
                 rows.append({self.columns[0]: result.name, "Problem": cause, "reason": cause, "call": FAILED})
         return {column: [row.get(column) for row in rows] for column in self.columns}
 
 
-def _padded(values: Iterable[Any], length: int) -> list[Any]:
-    return [*values, *[None] * length][:length]
+def _numbered(stem: str, values: Iterable[float]) -> Row:
+    return {f"{stem}{number}": float(value) for number, value in enumerate(values, 1)}
 
 
 def _skewness(result: Analysis) -> float:
@@ -43,9 +43,15 @@ def _skewness(result: Analysis) -> float:
 
 def _cutoffs(result: Analysis, _: KdeOptions) -> Iterator[Row]:
     cleaning = result.cleaning
-    sizes = len(cleaning.raw), len(cleaning.nonzero), len(cleaning.clean)
-    used = f"limited to {cleaning.factor} * iqr" if cleaning.limited else f"{cleaning.factor}iqr"
-    yield [(sizes[0] - sizes[1]) / sizes[0], *cleaning.outside.values(), used, *sizes, cleaning.missing]
+    yield {
+        "prop.zero": (len(cleaning.raw) - len(cleaning.nonzero)) / len(cleaning.raw),
+        **{f"prop.out.{factor}iqr": share for factor, share in cleaning.outside.items()},
+        "used": f"limited to {cleaning.factor} * iqr" if cleaning.limited else f"{cleaning.factor}iqr",
+        "no.obs.raw": len(cleaning.raw),
+        "no.obs.nozero": len(cleaning.nonzero),
+        "no.obs.clean": len(cleaning.clean),
+        "no.obs.missing": cleaning.missing,
+    }
 
 
 def _statistics(result: Analysis, options: KdeOptions) -> Iterator[Row]:
@@ -54,68 +60,99 @@ def _statistics(result: Analysis, options: KdeOptions) -> Iterator[Row]:
     mean, sd = values.mean(), values.std(ddof=1)
     highest = peaks.positions[np.argmax(peaks.heights)]
     close = int(peaks.too_close(options.min_dist).sum())
-    yield [
-        *(int((peaks.masses >= least).sum()) for least in (-1, 0.05, 0.1)),
-        _skewness(result),
-        (mean - highest) / sd,
-        (mean - median) / sd,
-        (q75 + q25 - 2 * median) / (q75 - q25) if q75 > q25 else None,
-        (q75 + q25) / 2 - highest,
-        (q90 + q10) / 2 - highest,
-        *_padded(np.column_stack((peaks.positions, peaks.masses)).ravel().tolist(), 20),
-        _TOO_CLOSE if close else None,
-        close or None,
-        len(result.modes.positions),
-        sd,
-        q90 - q10,
-        q95 - q05,
-        len(values),
-    ]
+    yield {
+        "Number of modes": len(peaks.positions),
+        "Number of modes (5% excluded)": int((peaks.masses >= 0.05).sum()),
+        "Number of modes (10% excluded)": int((peaks.masses >= 0.1).sum()),
+        "Skewness": _skewness(result),
+        "Mode skewness": (mean - highest) / sd,
+        "Nonparametric skewness": (mean - median) / sd,
+        "Q50 skewness": (q75 + q25 - 2 * median) / (q75 - q25) if q75 > q25 else None,
+        "Absolute Q50 mode skewness": (q75 + q25) / 2 - highest,
+        "Absolute Q80 mode skewness": (q90 + q10) / 2 - highest,
+        **_numbered("Peak ", peaks.positions),
+        **_numbered("Probability Mass ", peaks.masses),
+        "Warning close modes": _TOO_CLOSE if close else None,
+        "Number close modes": close or None,
+        "Modes (close modes excluded)": len(result.modes.positions),
+        "SD": sd,
+        "IQR 80": q90 - q10,
+        "IQR 90": q95 - q05,
+        "Total number of sequences": len(values),
+    }
 
 
 def _bootstrap(result: Analysis, _: KdeOptions) -> Iterator[Row]:
     if found := result.bootstrap:
-        same, more, fewer, excluded = (
-            100 * count / found.resamples for count in (found.same, found.more, found.fewer, found.excluded_by_mass)
-        )
-        yield [len(result.modes.positions), same, more, fewer, found.same, excluded, found.warning]
+        yield {
+            "Number of modes (NM)": len(result.modes.positions),
+            "% of samples with same NM": 100 * found.same / found.resamples,
+            "% of samples with more NM": 100 * found.more / found.resamples,
+            "% of samples with less NM": 100 * found.fewer / found.resamples,
+            "no. of samples with same NM": found.same,
+            "% BS samples excluded by prob. mass crit.": 100 * found.excluded_by_mass / found.resamples,
+            "Warning CI": found.warning,
+        }
 
 
 def _summary(result: Analysis, options: KdeOptions) -> Iterator[Row]:
-    positions = result.peaks.positions.tolist()
-    warning = _TOO_CLOSE if result.peaks.too_close(options.min_dist).any() else None
-    yield [len(positions), _skewness(result), result.cleaning.clean.std(ddof=1), warning, *_padded(positions, 9)]
+    yield {
+        "Modes": len(result.peaks.positions),
+        "Skewness": _skewness(result),
+        "SD": result.cleaning.clean.std(ddof=1),
+        _TOO_CLOSE: _TOO_CLOSE if result.peaks.too_close(options.min_dist).any() else None,
+        **_numbered("Peak", result.peaks.positions),
+    }
 
 
 def _valleys(result: Analysis, _: KdeOptions) -> Iterator[Row]:
-    valleys = zip(result.peaks.valleys[:-1].tolist(), result.peaks.valley_heights[:-1].tolist(), strict=True)
-    return ([number, *valley] for number, valley in enumerate(valleys, 1))
+    peaks = result.peaks
+    for place in range(len(peaks.positions) - 1):
+        yield {"Valley": place + 1, "Position": peaks.valleys[place], "Density": peaks.valley_heights[place]}
 
 
 def _modes(result: Analysis, _: KdeOptions) -> Iterator[Row]:
     for mode, peak in enumerate(result.peak_of_mode):
-        interval = result.bootstrap.intervals[peak] if result.bootstrap else (np.nan, np.nan)
-        yield [result.modes.positions[mode], result.modes.masses[mode], *interval, result.call.classes[mode]]
+        low, high = result.bootstrap.intervals[peak] if result.bootstrap else (np.nan, np.nan)
+        yield {
+            "position": result.modes.positions[mode],
+            "mass": result.modes.masses[mode],
+            "ci_low": low,
+            "ci_high": high,
+            "class": result.call.classes[mode],
+        }
 
 
 def _methylation(result: Analysis, _: KdeOptions) -> Iterator[Row]:
-    call = result.call
-    yield [len(result.cleaning.clean), len(result.modes.positions), call.call, call.paper_call, call.reason]
+    yield {
+        "n": len(result.cleaning.clean),
+        "modes": len(result.modes.positions),
+        "call": result.call.call,
+        "paper_call": result.call.paper_call,
+        "reason": result.call.reason,
+    }
 
 
 def _mode_counts(result: Analysis, _: KdeOptions) -> Iterator[Row]:
     if result.mixtures and result.silverman:
-        criteria = ("aic", "bic", "icl")
-        chosen = [min(result.mixtures, key=lambda fit: getattr(fit, name)).components for name in criteria]
-        pair = min((fit for fit in result.mixtures if fit.components == 2), key=lambda fit: fit.bic, default=None)
-        parameters = np.column_stack((pair.weights, pair.means, pair.sds)).ravel().tolist() if pair else []
-        yield [result.silverman.modes, *chosen, len(result.modes.positions), *parameters]
+        row: Row = {"Silverman": result.silverman.modes, "KDE": len(result.modes.positions)}
+        for criterion in ("aic", "bic", "icl"):
+            row[criterion.upper()] = min(result.mixtures, key=attrgetter(criterion)).components
+        if pair := min((fit for fit in result.mixtures if fit.components == 2), key=attrgetter("bic"), default=None):
+            row |= _numbered("weight", pair.weights) | _numbered("mean", pair.means) | _numbered("sd", pair.sds)
+        yield row
 
 
 def _mixtures(result: Analysis, _: KdeOptions) -> Iterator[Row]:
     for fit in result.mixtures or []:
-        variances = "equal" if fit.equal_variances else "unequal"
-        yield [fit.components, variances, fit.log_likelihood, fit.aic, fit.bic, fit.icl]
+        yield {
+            "components": fit.components,
+            "variances": "equal" if fit.equal_variances else "unequal",
+            "log_likelihood": fit.log_likelihood,
+            "AIC": fit.aic,
+            "BIC": fit.bic,
+            "ICL": fit.icl,
+        }
 
 
 def sequence_classes(result: Analysis) -> Columns:

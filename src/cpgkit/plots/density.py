@@ -58,7 +58,7 @@ def _draw_modes(axes: Axes, result: Analysis, options: KdeOptions, top: float, k
     for peak, (position, mass) in enumerate(zip(peaks.positions, peaks.masses, strict=True)):
         close, minor = gaps[peak] or gaps[peak + 1], mass < MINOR_MASS
         colour = ORANGE if close else BLUE
-        name = ("Close mode" if close else "Mode") + f" (under {MINOR_MASS:.0%})" * bool(minor)
+        name = ("Close mode" if close else "Mode") + (f" (under {MINOR_MASS:.0%})" if minor else "")
         (key[name],) = axes.plot([position] * 2, [0, top], "--" if minor else "-", color=colour)
         if len(peaks.positions) <= _MOST_LABELLED_PEAKS and peak in result.peak_of_mode:
             share = result.modes.masses[np.searchsorted(result.peak_of_mode, peak)]

@@ -44,7 +44,9 @@ def _draw(axes: Axes, results: Sequence[Analysis], options: KdeOptions, *, few: 
     rows = np.concatenate([[row] * len(result.modes.positions) for row, result in enumerate(results)])
     positions = np.concatenate([result.modes.positions for result in results])
     size = 3.5 if len(results) <= MOST_NAMES else 1.2
-    axes.plot(positions, rows + 0.4 * few, "o", color="black", markersize=size, markeredgewidth=0, label="Mode")
+    axes.plot(
+        positions, rows + (0.4 if few else 0), "o", color="black", markersize=size, markeredgewidth=0, label="Mode"
+    )
     if any(result.call.call for result in results):
         axes.axvline(options.cutoff, color="black", linestyle=":", linewidth=0.9, label=f"Cut-off ({options.cutoff:g})")
     named = results if len(results) <= MOST_NAMES else []

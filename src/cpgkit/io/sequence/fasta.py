@@ -10,9 +10,8 @@ import numpy as np
 from cpgkit.core import bits, ledger
 from cpgkit.core.arrays import Bools, Bytes, Ints, ranges
 from cpgkit.core.errors import DataError
+from cpgkit.core.motifs import IGNORED, MAX_MOTIF_LENGTH
 from cpgkit.io.text.streams import MAX_LINE_BYTES, Source, decode, describe, text_chunks
-from cpgkit.oe.counting import IGNORED
-from cpgkit.oe.motifs import MAX_MOTIF_LENGTH
 
 CHUNK_BYTES = 3 << 20
 #: What BioMart writes in place of a sequence.

@@ -67,3 +67,11 @@ def join_levels(ratios: pl.DataFrame, levels: pl.DataFrame, ratios_source: str, 
         missing = f"of {rows.height:,} ids that are not in {levels_source}, or not once: {examples(lost)}"
         ledger.left_out(ratios_source, len(lost), missing)
     return joined
+
+
+def under_all_ids(genes: pl.DataFrame, transcripts: pl.DataFrame) -> pl.DataFrame:
+    """Each gene's ``level`` and ``sites``, under its own ``name`` and those of its transcripts."""
+    transcripts = transcripts.join(genes, on=["gene", "chrom", "strand"]).filter(
+        pl.col("start").is_between("start_right", "end_right")
+    )
+    return pl.concat([genes.select("level", "sites", name="gene"), transcripts.select("level", "sites", "name")])

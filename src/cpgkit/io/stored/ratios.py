@@ -5,11 +5,11 @@ from typing import IO
 
 import polars as pl
 
+from cpgkit.core.motifs import parse_label
+from cpgkit.core.ratio_sample import Sample
 from cpgkit.io.text.reader import TableReader, Wanted, refuse_rows
 from cpgkit.io.text.streams import Source
 from cpgkit.io.text.writer import Table, as_polars, write_table
-from cpgkit.oe.kde import Sample
-from cpgkit.oe.motifs import parse_label
 
 
 def read_samples(source: Source, name: str, column: str | None, *, with_sequences: bool) -> list[Sample]:

@@ -11,6 +11,8 @@ BASES_OF = {
     **{"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": "ACGT"},
 }
 MAX_MOTIF_LENGTH = 12
+#: Gaps and white space, which a motif passes over.
+IGNORED = b"-. \t\n"
 
 
 class Motif(NamedTuple):
@@ -42,7 +44,8 @@ class RatioLabel(NamedTuple):
     shuffled: bool = False
 
     def __str__(self) -> str:
-        return f"{self.context}_oe" + f"_formula{self.formula}" * (self.formula != 1) + "_shuffled" * self.shuffled
+        formula = "" if self.formula == 1 else f"_formula{self.formula}"
+        return f"{self.context}_oe{formula}{'_shuffled' if self.shuffled else ''}"
 
 
 def parse_label(name: str) -> RatioLabel | None:
