@@ -13,7 +13,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["cpgkit"]):
-    from cpgkit import CallsOptions, CompareOptions, CpgoeOptions, DataError, DmpOptions
+    from cpgkit import CallsOptions, CpgoeOptions, DataError, DmpOptions
     from cpgkit.api.calls import open_methylome
     from cpgkit.api.cpgoe import ratio_blocks
     from cpgkit.io.annotation import features, read_annotation
@@ -80,7 +80,7 @@ READERS = {
     ),
     "matrix": (
         lambda path, choice: matrix_reader.read_matrix(
-            path, CompareOptions(sample="1" if choice % 2 else None, percent=choice % 2)
+            path, matrix_reader.MatrixReading(sample="1" if choice % 2 else None, percent=choice % 2)
         ),
         ["region\t-2\t-1\t0\t1\na\tNA\t0.5\t1\tNA\nb\t0\tnan\tNA\t0.25\n", example("deeptools_matrix.gz", 3)],
     ),

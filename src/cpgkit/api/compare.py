@@ -9,14 +9,13 @@ import numpy as np
 from cpgkit.api.inputs import Data, as_source
 from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
 from cpgkit.boundary import tables
-from cpgkit.boundary.comparison import SIDES, Comparison, compare_sides
+from cpgkit.boundary.comparison import Comparison, compare_sides, note_counts
 from cpgkit.boundary.conclusion import conclude
 from cpgkit.boundary.options import CompareOptions
-from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns
 from cpgkit.core.errors import blaming
-from cpgkit.io.stored.deeptools import write_deeptools
-from cpgkit.io.stored.matrix_reader import matrix_from_frame, read_matrix
+from cpgkit.io.stored.deeptools import write_boundaries
+from cpgkit.io.stored.matrix_reader import MatrixReading, matrix_from_frame, read_matrix
 from cpgkit.io.stored.matrix_writer import levels_frame, write_completed
 from cpgkit.io.text.streams import describe
 
@@ -24,9 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cpgkit.plots.drawing import Drawing
-
-
-_LISTED_POSITIONS = 10
 
 
 @dataclass(frozen=True)
@@ -47,7 +43,7 @@ class CompareResult(Result):
             ),
             "completed": OtherFile(None, lambda to: write_completed(matrix.positions, tendencies(), to)),
             "completed_deeptools": OtherFile(
-                None, lambda to: write_deeptools(matrix.positions, len(matrix.regions), tendencies(), to), gzipped=True
+                None, lambda to: write_boundaries(matrix.positions, len(matrix.regions), tendencies(), to), gzipped=True
             ),
             "compare": FigureFile("compare", self._draw),
         }
@@ -113,31 +109,13 @@ def compare(
     threads: the cores to use; by default those at hand, up to four.
     """
     options = options or CompareOptions()
+    reading = MatrixReading(options.boundary, options.percent, options.sample, options.group)
     if hasattr(matrix, "set_index"):  # a pandas frame, whose columns are numbers
-        source, cells = None, matrix_from_frame(cast("pd.DataFrame", matrix), options)
+        source, cells = None, matrix_from_frame(cast("pd.DataFrame", matrix), reading)
     else:
         file = as_source(matrix, "the matrix")
-        source, cells = describe(file), read_matrix(file, options, threads)
+        source, cells = describe(file), read_matrix(file, reading, threads)
     with blaming(source):
         comparison = compare_sides(cells, options, threads)
-    _log_counts(comparison)
+    note_counts(comparison)
     return CompareResult(comparison, conclude(comparison), name)
-
-
-def _log_counts(comparison: Comparison) -> None:
-    matrix, steps = comparison.matrix, comparison.steps
-    height, width = matrix.shape
-    ledger.read(None, height, f"regions by {width:,} positions, with {len(matrix.levels):,} values")
-    ledger.read(None, steps["paired"].n, "regions with values on both sides")
-    ledger.left_out(None, height - steps["naive"].n, "regions without values")
-    by_side = np.split(matrix.positions, [comparison.sides[0].shape[1]])
-    for side, positions, completion in zip(SIDES, by_side, comparison.completions, strict=True):
-        if len(sparse := positions[~completion.completed]):
-            listed = ", ".join(map(str, sparse[:_LISTED_POSITIONS])) + (
-                ", ..." if len(sparse) > _LISTED_POSITIONS else ""
-            )
-            ledger.warn(
-                None,
-                f"COMPARE leaves out {len(sparse):,} of {len(positions):,} {side} positions, "
-                f"which have fewer than {comparison.options.min_values} values: {listed}",
-            )

@@ -12,6 +12,7 @@ from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.permutation import expected_levels
 from cpgkit.boundary.sides import Side, split
 from cpgkit.boundary.steps import Step, mann_whitney, naive_step, paired_means, paired_step
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats
 from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import ordered_map
@@ -19,6 +20,7 @@ from cpgkit.methylome.region_matrix import Matrix
 
 SIDES = ("upstream", "downstream")
 _COMPLETED_CELLS = 1 << 21
+_LISTED_POSITIONS = 10
 
 
 @dataclass(frozen=True)
@@ -84,3 +86,22 @@ def compare_sides(matrix: Matrix, options: CompareOptions, threads: int | None =
         mann_whitney_p=mann_whitney(*pairs),
         completion_bias=bias,
     )
+
+
+def note_counts(comparison: Comparison) -> None:
+    matrix, steps = comparison.matrix, comparison.steps
+    height, width = matrix.shape
+    ledger.read(None, height, f"regions by {width:,} positions, with {len(matrix.levels):,} values")
+    ledger.read(None, steps["paired"].n, "regions with values on both sides")
+    ledger.left_out(None, height - steps["naive"].n, "regions without values")
+    by_side = np.split(matrix.positions, [comparison.sides[0].shape[1]])
+    for side, positions, completion in zip(SIDES, by_side, comparison.completions, strict=True):
+        if len(sparse := positions[~completion.completed]):
+            listed = ", ".join(map(str, sparse[:_LISTED_POSITIONS])) + (
+                ", ..." if len(sparse) > _LISTED_POSITIONS else ""
+            )
+            ledger.warn(
+                None,
+                f"COMPARE leaves out {len(sparse):,} of {len(positions):,} {side} positions, "
+                f"which have fewer than {comparison.options.min_values} values: {listed}",
+            )

@@ -1,4 +1,8 @@
-"""COMPARE's completion of one side: a logistic model for each column gives a tendency for every cell."""
+"""COMPARE's matrix completion (Singer and Pachter 2015): a logistic regression for each column of a side.
+
+The regressions have fractional responses and are fitted by Newton's method. Standard errors come from each row's
+influence function, as in the sandwich estimator.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -10,12 +10,26 @@ MAX_PERMUTATIONS = 1_000
 
 @dataclass(frozen=True)
 class CompareOptions:
-    boundary: int | None = None  # how many columns lie upstream, where the positions do not say
-    percent: bool = False  # the levels run from 0 to 100
-    sample: str | None = None  # of a deepTools matrix, by label or number
-    group: str | None = None  # likewise; all groups by default
-    block_size: int | None = None  # only cells within this many columns predict a cell; the whole side by default
-    min_values: int = 10  # a column with fewer is not completed
+    """The settings of ``compare``.
+
+    boundary: how many columns lie upstream, for a matrix whose columns are not named by position.
+    percent: the levels run from 0 to 100. Results are still fractions.
+    sample: which sample of a deepTools matrix, by label or number.
+    group: which of its groups of regions; all by default.
+    block_size: only cells within this many columns predict a cell; the whole side by default.
+    min_values: a column with fewer values is not completed.
+    permutations: how many shuffled matrices measure the bias of completion.
+    conf_level: the level of the intervals, and of the conclusion's test.
+    seed: for the shuffles and the cross-validation.
+    upstream_name, downstream_name: what the conclusion and the figure call the sides.
+    """
+
+    boundary: int | None = None
+    percent: bool = False
+    sample: str | None = None
+    group: str | None = None
+    block_size: int | None = None
+    min_values: int = 10
     permutations: int = 10
     conf_level: float = 0.95
     seed: int = 1
@@ -45,6 +59,15 @@ MAX_FLANK = 20_000
 
 @dataclass(frozen=True)
 class MatrixOptions:
+    """The settings of ``matrix``.
+
+    boundary: the kind of boundary: intron-exon, exon-intron, utr5-cds, cds-utr3, island, tss, tes, or the start, end or
+        center of any regions.
+    flank: the bases on each side.
+    bin_size: the bases in a column. It must divide the flank.
+    min_coverage: the reads that a cytosine needs.
+    """
+
     boundary: str = BOUNDARIES[0]
     flank: int = 100
     bin_size: int = 1

@@ -5,19 +5,17 @@ import numpy as np
 from cpgkit.core.arrays import Floats
 from cpgkit.methylome.region_matrix import Matrix, row_blocks
 
-# A run of 2 ** 18 cells has at most 2 ** 17 rows, so all three parts fit in 63 bits.
-_RANDOM_BITS, _CELL_BITS = 28, 18
+_SHUFFLED_CELLS = 1 << 18
+_FRACTIONS = 1 << 28
 
 
 def permuted_levels(matrix: Matrix, random: np.random.Generator) -> Floats:
-    """Sorts one number for each cell: its row, a random part, and its own place. That is far quicker than argsort."""
+    """Sorting the cells by their row's number plus a random fraction shuffles each row within itself."""
     permuted = np.empty_like(matrix.levels)
-    for rows, cells in row_blocks(matrix.rows, matrix.shape, 1 << _CELL_BITS):
+    for rows, cells in row_blocks(matrix.rows, matrix.shape, _SHUFFLED_CELLS):
         levels = matrix.levels[cells]
-        keys = (matrix.rows[cells] - rows.start).astype(np.int64) << _RANDOM_BITS
-        keys |= random.integers(0, 1 << _RANDOM_BITS, len(levels))
-        keys = np.sort(keys << _CELL_BITS | np.arange(len(levels)))
-        permuted[cells] = levels[keys & (1 << _CELL_BITS) - 1]
+        fractions = random.integers(0, _FRACTIONS, len(levels)) / _FRACTIONS
+        permuted[cells] = levels[np.argsort(matrix.rows[cells] - rows.start + fractions, stable=True)]
     return permuted
 
 

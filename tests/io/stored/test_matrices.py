@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cpgkit import CompareOptions, DataError
+from cpgkit import DataError
 from cpgkit.io.stored import matrix_writer as matrix_module
-from cpgkit.io.stored.deeptools import write_deeptools
-from cpgkit.io.stored.matrix_reader import matrix_from_frame, read_matrix
+from cpgkit.io.stored.deeptools import write_boundaries
+from cpgkit.io.stored.matrix_reader import MatrixReading, matrix_from_frame, read_matrix
 from cpgkit.io.stored.matrix_writer import matrix_frame, write_matrix
 from cpgkit.methylome.region_matrix import MAX_COLUMNS
 from simulate.matrices import dense, from_dense, save, save_as_deeptools, simulate_matrix
@@ -40,7 +40,7 @@ def read(tmp_path):
     def read_text(text, size=1 << 20, **options):
         path = tmp_path / "matrix"
         path.write_bytes(text.encode() if isinstance(text, str) else text)
-        return read_matrix(path, CompareOptions(**options), 2, size)
+        return read_matrix(path, MatrixReading(**options), 2, size)
 
     return read_text
 
@@ -122,7 +122,7 @@ def test_odd_names_stay_text(tmp_path):
     matrix.regions[:] = names
     path = save(matrix, tmp_path / "m.tsv")
     assert "\n'=1+1\t0.5" in path.read_text()
-    assert read_matrix(path, CompareOptions()).regions == names
+    assert read_matrix(path, MatrixReading()).regions == names
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_odd_names_stay_text(tmp_path):
         (STORED, {"boundary": 4}, "leaves none of the 4"),
         (STORED, {"percent": True}, "Leave out --percent"),
         (STORED, {"sample": "a"}, "not a deepTools matrix"),
-        ("", {}, "empty"),
+        ("", {}, "the file is empty"),
         (">gene\nACGT\n", {}, "FASTA"),
         ("chr1\t5\t5\t50\t1\t1\nchr1\t9\t9\t0\t0\t3\n", {}, "Give a matrix from 'cpgkit matrix'"),
         (gzip.compress(STORED.encode(), mtime=0)[:-12], {}, "truncated"),
@@ -168,7 +168,7 @@ def test_too_many_cells_are_refused_from_the_first_block(tmp_path):
     with path.open("ab") as stream:
         stream.truncate(10**10)  # a hole, which takes no space
     with pytest.raises(DataError, match="past the limit"):
-        read_matrix(path, CompareOptions(), size=50_000)
+        read_matrix(path, MatrixReading(), size=50_000)
 
 
 @pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
@@ -178,12 +178,12 @@ def test_a_compressed_matrix_is_judged_by_its_start(tmp_path, monkeypatch, compr
     text = save(from_dense(np.full((1000, 400), np.nan)), tmp_path / "plain").read_bytes()
     path = tmp_path / "matrix"
     path.write_bytes(compress(text))
-    assert read_matrix(path, CompareOptions()).shape == (1000, 400)
+    assert read_matrix(path, MatrixReading()).shape == (1000, 400)
     with path.open("ab") as stream:
         stream.write(compress(text) * 10)
         stream.truncate(10**10)  # reading on would report damage instead
     with pytest.raises(DataError, match="past the limit"):
-        read_matrix(path, CompareOptions())
+        read_matrix(path, MatrixReading())
 
 
 def test_zeros_for_missing_are_pointed_out(read, caplog):
@@ -195,11 +195,11 @@ def test_frames(read):
     frame = matrix_frame(read(STORED))
     assert (frame.index.name, frame.columns.tolist()) == ("region", [-2, -1, 0, 1])
     for given in (frame, frame.astype("Float64"), pd.read_csv(io.StringIO(STORED), sep="\t")):
-        pd.testing.assert_frame_equal(matrix_frame(matrix_from_frame(given, CompareOptions())), frame)
+        pd.testing.assert_frame_equal(matrix_frame(matrix_from_frame(given, MatrixReading())), frame)
     with pytest.raises(DataError, match="outside 0"):
-        matrix_from_frame(frame * 100, CompareOptions())
+        matrix_from_frame(frame * 100, MatrixReading())
     with pytest.raises(DataError, match="more than numbers"):
-        matrix_from_frame(frame.astype(object).fillna("x"), CompareOptions())
+        matrix_from_frame(frame.astype(object).fillna("x"), MatrixReading())
 
 
 def test_deeptools_samples_groups_and_strands(read):
@@ -216,7 +216,7 @@ def test_deeptools_samples_groups_and_strands(read):
 def test_a_deeptools_group_across_blocks(tmp_path, size):
     samples = {label: simulate_matrix(seed, 400, 6, cpg_scale=5)[0] for seed, label in enumerate("abc")}
     path = save_as_deeptools(samples, tmp_path / "m.gz", {"x": 250, "y": 100, "z": 50})
-    matrix = read_matrix(path, CompareOptions(sample="b", group="y"), 2, size)
+    matrix = read_matrix(path, MatrixReading(sample="b", group="y"), 2, size)
     assert matrix.regions == samples["b"].regions[250:350]
     np.testing.assert_allclose(dense(matrix), dense(samples["b"])[250:350], atol=1e-6)
 
@@ -224,7 +224,7 @@ def test_a_deeptools_group_across_blocks(tmp_path, size):
 def test_written_for_deeptools():
     stream, levels = io.BytesIO(), np.array(LEVELS, np.float32)
     blocks = [(["HLA:1:100:+:a", "chr1:200:-"], levels[:2]), (["a\tname"], levels[2:])]
-    write_deeptools(np.array([-10, 0, 10, 20]), 3, blocks, stream)
+    write_boundaries(np.array([-10, 0, 10, 20]), 3, blocks, stream)
     first, *rows = stream.getvalue().decode().splitlines()
     header = json.loads(first.removeprefix("@"))
     assert [header[key] for key in ("upstream", "downstream", "bin size")] == [[10], [30], [10]]

@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
 import polars as pl
 
-from cpgkit.boundary.options import CompareOptions
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError, examples
@@ -22,8 +21,8 @@ _REGION = re.compile(r"(.+?):(\d+):([-+.])(?::.*)?")
 
 
 @dataclass(frozen=True)
-class Selection:
-    """The part of a file that is wanted."""
+class ChosenPart:
+    """Where one sample's columns and one group's rows lie in a file."""
 
     shape: tuple[int, int]  # of the whole file, less the BED columns
     rows: range
@@ -32,9 +31,23 @@ class Selection:
     reference_point: str | None
 
 
-def select(first_line: bytes, options: CompareOptions) -> Selection:
+@dataclass(frozen=True)
+class DeeptoolsLayout:
+    """What a file's first line says. Lengths are in bases, and multiples of ``bin_size``."""
+
+    upstream: int
+    downstream: int
+    bin_size: int
+    samples: Sequence[str]
+    groups: Mapping[str, int]  # each label's number of rows
+    body: int = 0  # the length that regions are scaled to
+    reference_point: str | None = None  # its label, where there is no body
+
+
+def select(first_line: bytes, sample: str | None, group: str | None, *, any_mode: bool) -> ChosenPart:
+    """A sample or group is given by label or number. Without ``any_mode``, scaled regions are refused."""
     try:
-        return _select(json.loads(first_line[1:]), options)
+        return _select(json.loads(first_line[1:]), sample, group, any_mode)
     except (ValueError, LookupError, TypeError, ArithmeticError):
         raise DataError("the deepTools header is damaged or cut off. Run computeMatrix again.", line=1) from None
 
@@ -48,17 +61,18 @@ def region_name(reference_point: str | None) -> pl.Expr:
     return pl.concat_str("chrom", place, "strand", "name", separator=":", ignore_nulls=True)
 
 
-def write_deeptools(
-    positions: Ints, height: int, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]
-) -> None:
-    """Runs of full rows with their regions. plotHeatmap and plotProfile read this text once it is gzipped."""
-    bin_size, upstream = int(np.diff(positions).min()), int(np.count_nonzero(positions < 0))
+def write_deeptools(layout: DeeptoolsLayout, blocks: Iterable[tuple[pl.DataFrame, Floats]], stream: IO[bytes]) -> None:
+    """Runs of rows, group after group: their ``BED_COLUMNS``, and their levels with NaN for missing.
+
+    plotHeatmap and plotProfile read this text once it is gzipped.
+    """
+    count, width = len(layout.samples), (layout.upstream + layout.body + layout.downstream) // layout.bin_size
     header = {
-        "upstream": [upstream * bin_size],
-        "downstream": [(len(positions) - upstream) * bin_size],
-        "body": [0],
-        "bin size": [bin_size],
-        "ref point": ["boundary"],
+        "upstream": [layout.upstream] * count,
+        "downstream": [layout.downstream] * count,
+        "body": [layout.body] * count,
+        "bin size": [layout.bin_size] * count,
+        "ref point": [layout.reference_point] * count,
         "verbose": False,
         "bin avg type": "mean",
         "missing data as zero": False,
@@ -70,24 +84,41 @@ def write_deeptools(
         "proc number": 1,
         "sort regions": "keep",
         "sort using": "mean",
-        "unscaled 5 prime": [0],
-        "unscaled 3 prime": [0],
-        "group_labels": ["regions"],
-        "group_boundaries": [0, height],
-        "sample_labels": ["methylation tendency"],
-        "sample_boundaries": [0, len(positions)],
+        "unscaled 5 prime": [0] * count,
+        "unscaled 3 prime": [0] * count,
+        "group_labels": list(layout.groups),
+        "group_boundaries": np.cumsum([0, *layout.groups.values()]).tolist(),
+        "sample_labels": list(layout.samples),
+        "sample_boundaries": [width * sample for sample in range(count + 1)],
     }
     stream.write(f"@{json.dumps(header, separators=(',', ':'))}\n".encode())
-    for regions, levels in blocks:
-        bed = pl.Series("bed", map(_bed_columns, regions))
-        frame = pl.from_numpy(levels, orient="row").fill_nan(None).insert_column(0, bed)
+    for bed, levels in blocks:
+        cells = bed.select(pl.col(BED_COLUMNS).cast(pl.String).str.replace_all(r"[\t\r\n]", " ").fill_null("."))
+        frame = cells.hstack(pl.from_numpy(levels, orient="row").fill_nan(None))
         text = frame.write_csv(
             separator="\t", include_header=False, null_value="nan", float_precision=6, quote_style="never"
         )
         stream.write(text.encode())
 
 
-def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
+def write_boundaries(
+    positions: Ints, height: int, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]
+) -> None:
+    """A completed matrix of boundaries, from runs of full rows with their regions."""
+    bin_size, upstream = int(np.diff(positions).min()), int(np.count_nonzero(positions < 0))
+    layout = DeeptoolsLayout(
+        upstream=upstream * bin_size,
+        downstream=(len(positions) - upstream) * bin_size,
+        bin_size=bin_size,
+        samples=["methylation tendency"],
+        groups={"regions": height},
+        reference_point="boundary",
+    )
+    beds = ((pl.DataFrame(map(_bed_row, regions), BED_COLUMNS, orient="row"), levels) for regions, levels in blocks)
+    write_deeptools(layout, beds, stream)
+
+
+def _select(header: dict[str, Any], sample_name: str | None, group_name: str | None, any_mode: bool) -> ChosenPart:
     samples, groups = header["sample_labels"], header["group_labels"]
     column_edges, row_edges = header["sample_boundaries"], header["group_boundaries"]
     for edges in (column_edges, row_edges):
@@ -101,12 +132,12 @@ def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
         )
     if header.get("skip zeros"):
         ledger.warn(None, "this matrix was made with --skipZeros, so the results leave out wholly unmethylated regions")
-    if options.sample is None and len(samples) > 1:
+    if sample_name is None and len(samples) > 1:
         raise DataError(f"this matrix holds {len(samples)} samples: {examples(samples, 20)}. Choose one with --sample.")
-    sample = 0 if options.sample is None else _place("sample", options.sample, samples)
+    sample = 0 if sample_name is None else _place("sample", sample_name, samples)
     rows = range(row_edges[-1])
-    if options.group is not None:
-        group = _place("group", options.group, groups)
+    if group_name is not None:
+        group = _place("group", group_name, groups)
         rows = range(row_edges[group], row_edges[group + 1])
     elif len(groups) > 1:
         ledger.assumed(None, f"the {len(groups)} groups ({examples(groups)}) are pooled. --group chooses one")
@@ -114,7 +145,7 @@ def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
     def setting(name: str) -> Any:  # one for each sample since deepTools 3
         return header[name][sample] if isinstance(header.get(name), list) else header.get(name)
 
-    if setting("body") and options.boundary is None:
+    if setting("body") and not any_mode:
         raise DataError(
             "this matrix was made by scale-regions, so it has two boundaries. Make it with 'computeMatrix "
             "reference-point', or give --boundary, the number of columns upstream."
@@ -122,7 +153,7 @@ def _select(header: dict[str, Any], options: CompareOptions) -> Selection:
     columns = range(column_edges[sample], column_edges[sample + 1])
     bin_size = int(setting("bin size"))
     positions = (np.arange(len(columns)) - int(setting("upstream")) // bin_size) * bin_size
-    return Selection((row_edges[-1], column_edges[-1]), rows, columns, positions, setting("ref point"))
+    return ChosenPart((row_edges[-1], column_edges[-1]), rows, columns, positions, setting("ref point"))
 
 
 def _place(kind: str, wanted: str, labels: list[str]) -> int:
@@ -133,10 +164,10 @@ def _place(kind: str, wanted: str, labels: list[str]) -> int:
     raise DataError(f"no single {kind} is named {wanted!r}. Give one of {examples(labels, 20)}, or its number.")
 
 
-def _bed_columns(region: str) -> str:
+def _bed_row(region: str) -> tuple[str, int, int, str, str, str]:
     """The first base downstream of the boundary."""
     region = " ".join(region.split()) or "."
     found = _REGION.fullmatch(region)
     chrom, place, strand = found.groups() if found else ("unknown", "0", ".")
-    start = max(int(place) - (strand == "-"), 0)
-    return f"{chrom}\t{start}\t{start + 1}\t{region}\t.\t{strand}"
+    start = max(int(place) - 1, 0) if strand == "-" else int(place)
+    return chrom, start, start + 1, region, ".", strand

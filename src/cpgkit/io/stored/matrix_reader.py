@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from cpgkit.boundary.options import CompareOptions
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Ints
 from cpgkit.core.errors import DataError, blaming, examples
@@ -27,7 +26,17 @@ if TYPE_CHECKING:
 _POSITION = re.compile(r"(?:([-\u2212]|X\.)|[+X])?(\d{1,12})(?:\.0+)?", re.ASCII)
 
 
-def read_matrix(source: Source, options: CompareOptions, threads: int | None = 1, size: int = BLOCK_BYTES) -> Matrix:
+@dataclass(frozen=True)
+class MatrixReading:
+    """What a matrix from another program may leave open."""
+
+    boundary: int | None = None  # how many columns lie upstream
+    percent: bool = False
+    sample: str | None = None  # of a deepTools matrix, by label or number
+    group: str | None = None
+
+
+def read_matrix(source: Source, options: MatrixReading, threads: int | None = 1, size: int = BLOCK_BYTES) -> Matrix:
     blocks = line_blocks(source, size)
     first = next(blocks)
     with blaming(describe(source)):
@@ -38,7 +47,7 @@ def read_matrix(source: Source, options: CompareOptions, threads: int | None = 1
         return _read_table(SparseReader(source, blocks=chain([first], blocks), is_header=_is_header), options, threads)
 
 
-def matrix_from_frame(frame: "pd.DataFrame", options: CompareOptions) -> Matrix:
+def matrix_from_frame(frame: "pd.DataFrame", options: MatrixReading) -> Matrix:
     _refuse_deeptools_options(options)
     frame = frame.set_index("region") if "region" in frame.columns else frame
     require_size(*frame.shape)
@@ -51,16 +60,17 @@ def matrix_from_frame(frame: "pd.DataFrame", options: CompareOptions) -> Matrix:
     return _assemble([cells_of(labels, levels)], positions, options)
 
 
-def _read_table(table: SparseReader, options: CompareOptions, threads: int | None) -> Matrix:
+def _read_table(table: SparseReader, options: MatrixReading, threads: int | None) -> Matrix:
     header, width = table.layout.header, table.layout.width
     if header and not header[-1] and not any(row[-1] for row in table.layout.sample):  # a separator ends each line
         header, width = header[:-1], width - 1
     has_names = not all(is_number(row[0]) or is_missing(row[0]) for row in table.layout.sample)
     if header and not has_names:  # the names may be numbers
         has_names = not header[0] or (_positions(header[:1]) is None and _positions(header[1:]) is not None)
-    places = range(has_names, width)
+    first = 1 if has_names else 0
+    places = range(first, width)
     require_size(0, len(places))
-    positions = _place_boundary(_positions(header[has_names:]) if header else None, len(places), options)
+    positions = _place_boundary(_positions(header[first:]) if header else None, len(places), options)
     blocks = table.cells(("region",) if has_names else (), places, threads)
     if not has_names:
         name = pl.concat_str(pl.lit("line "), "line")
@@ -69,10 +79,10 @@ def _read_table(table: SparseReader, options: CompareOptions, threads: int | Non
 
 
 def _read_deeptools(
-    source: Source, first: Block, blocks: Iterator[Block], options: CompareOptions, threads: int | None
+    source: Source, first: Block, blocks: Iterator[Block], options: MatrixReading, threads: int | None
 ) -> Matrix:
     settings, _, rest = first.data.partition(b"\n")
-    chosen = deeptools.select(settings, options)
+    chosen = deeptools.select(settings, options.sample, options.group, any_mode=options.boundary is not None)
     height, width = chosen.shape
     positions = _place_boundary(chosen.positions, len(chosen.columns), options)
     # Column names replace the settings, so that the lines keep their numbers.
@@ -108,7 +118,7 @@ def _require_likely_size(source: Source, first: Block) -> None:
     require_size(int(round(likely_size(source) * first.lines / len(first.data), -3)), columns)
 
 
-def _refuse_deeptools_options(options: CompareOptions) -> None:
+def _refuse_deeptools_options(options: MatrixReading) -> None:
     if options.sample is not None or options.group is not None:
         raise DataError(
             "this is not a deepTools matrix, so it has no samples or groups. Leave out --sample and --group."
@@ -132,7 +142,7 @@ def _is_header(row: list[str]) -> bool:
     return bool(positions.min() < 0 or (len(positions) > 3 and len(set(np.diff(positions))) == 1))
 
 
-def _place_boundary(positions: Ints | None, width: int, options: CompareOptions) -> Ints:
+def _place_boundary(positions: Ints | None, width: int, options: MatrixReading) -> Ints:
     """Positions that ascend, and are below zero just upstream."""
     if positions is not None and (np.diff(positions) <= 0).any():
         raise DataError("the columns' positions do not ascend. Put the columns in order, from upstream to downstream.")
@@ -151,7 +161,7 @@ def _place_boundary(positions: Ints | None, width: int, options: CompareOptions)
     return positions
 
 
-def _assemble(blocks: Iterable[Cells], positions: Ints, options: CompareOptions) -> Matrix:
+def _assemble(blocks: Iterable[Cells], positions: Ints, options: MatrixReading) -> Matrix:
     top = 100 if options.percent else 1
     regions: list[str] = []
     parts = []

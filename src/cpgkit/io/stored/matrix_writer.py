@@ -18,19 +18,21 @@ _WRITTEN_CELLS = 1 << 18
 
 
 def write_matrix(matrix: Matrix, stream: IO[bytes]) -> None:
-    """Nearly every cell is NA, which is as long as ``%s``: so a block is one template, filled in one call."""
-    width = len(matrix.positions)
+    """Nearly every cell is NA, so each name and level is written together with the run of NAs that follows it."""
+    line_width = 1 + len(matrix.positions)
     stream.write("\t".join(["region", *map(str, matrix.positions)]).encode())
-    names = _written_names(matrix.regions)
+    names = np.array([b"\n" + name for name in _written_names(matrix.regions)], object)
     distinct = np.unique(matrix.levels)
-    texts = np.array(pl.Series(distinct).cast(pl.Float32).cast(pl.String).cast(pl.Binary).to_list(), object)
-    empty_row = b"\n%s" + b"\tNA" * width
+    texts = np.array(("\t" + pl.Series(distinct).cast(pl.Float32).cast(pl.String)).cast(pl.Binary).to_list(), object)
     for block, cells in row_blocks(matrix.rows, matrix.shape, _WRITTEN_CELLS):
-        rows, height = matrix.rows[cells] - block.start, block.stop - block.start
-        template = bytearray(empty_row) * height
-        np.frombuffer(template, "S3").reshape(height, -1)[rows, matrix.columns[cells] + 1] = b"\t%s"
-        levels = texts[np.searchsorted(distinct, matrix.levels[cells])]
-        stream.write(template % tuple(np.insert(levels, np.searchsorted(rows, np.arange(height)), names[block])))
+        name_places = np.arange(block.start, block.stop) * line_width
+        level_places = matrix.rows[cells].astype(np.int64) * line_width + 1 + matrix.columns[cells]
+        row_starts = np.searchsorted(level_places, name_places)
+        places = np.insert(level_places, row_starts, name_places)
+        filled = np.insert(texts[np.searchsorted(distinct, matrix.levels[cells])], row_starts, names[block])
+        lengths, gaps = np.unique(np.diff(places, append=block.stop * line_width) - 1, return_inverse=True)
+        missing = np.array([b"\tNA" * length for length in lengths.tolist()], object)
+        stream.write(b"".join(np.column_stack((filled, missing[gaps])).ravel().tolist()))
     stream.write(b"\n")
 
 
@@ -53,8 +55,8 @@ def levels_frame(matrix: Matrix, levels: Floats) -> "pd.DataFrame":
     return pd.DataFrame(levels, pd.Index(matrix.regions, name="region"), matrix.positions, copy=False)
 
 
-def _written_names(regions: list[str]) -> "np.typing.NDArray[np.object_]":
+def _written_names(regions: list[str]) -> list[bytes]:
     """Each name as the table writer quotes and guards it."""
     lines = BytesIO()
     write_table(pl.Series(regions, dtype=pl.String).str.replace_all(r"[\r\n]", " ").to_frame(), lines, header=False)
-    return np.array(lines.getvalue().splitlines(), object)
+    return lines.getvalue().splitlines()
