@@ -1,4 +1,4 @@
 #!/usr/bin/env python3
-from cpgkit.cli.main import launch
+from cpgkit.cli.process import launch
 
 launch("dmp")

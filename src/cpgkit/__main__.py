@@ -1,3 +1,3 @@
-from cpgkit.cli.main import launch
+from cpgkit.cli.process import launch
 
 launch()

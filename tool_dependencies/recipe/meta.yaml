@@ -11,7 +11,7 @@ build:
   noarch: python
   script: "{{ PYTHON }} -m pip install . --no-deps --no-build-isolation"
   entry_points:
-    - cpgkit = cpgkit.cli.main:launch
+    - cpgkit = cpgkit.cli.process:launch
 
 requirements:
   host:
@@ -25,6 +25,7 @@ requirements:
     - numpy >=2.0
     - pandas >=2.2
     - polars >=1.44
+    - pypdf >=5.0
     - pysam >=0.23
     - scipy >=1.15
     - threadpoolctl >=3.5

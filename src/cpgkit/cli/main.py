@@ -1,18 +1,19 @@
 """The ``cpgkit`` command: picks the tool, and turns expected failures into one message and an exit status."""
 
-import gc
 import logging
 import os
 import signal
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING
 
 from cpgkit import __version__
 from cpgkit.cli.arguments import Parser
 from cpgkit.core.errors import DataError, UsageError
+from cpgkit.core.ledger import Ledger, log, recording
+
+if TYPE_CHECKING:
+    from cpgkit.cli.galaxy import GalaxyJob
 
 COMMANDS = {
     "cpgoe": "CpG observed/expected ratios of sequences, or of a genome's features",
@@ -25,49 +26,46 @@ COMMANDS = {
     "dmp": "find differentially methylated positions under that model",
 }
 
-log = logging.getLogger("cpgkit")
-
 
 def main(argv: Sequence[str]) -> int:
     handler = logging.StreamHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    # Its notes about font caches and substitutes would bury the tools' own messages.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    job = None
     try:
-        _run(argv)
+        argv, job = _split_off_galaxy_job(argv)
+        with recording(Ledger(logs=False, reword=job.reworded_note) if job else Ledger()) as ledger:
+            _run(argv, ledger, job)
     except UsageError as error:
-        return _fail(str(error), 2)
+        return _fail(str(error), 2, job)
     except DataError as error:
-        return _fail(str(error), 1)
+        return _fail(str(error), 1, job)
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except OSError as error:
-        return _fail(f"the results cannot be written ({error}). Check the free space and the permissions.", 1)
+        return _fail(f"the results cannot be written ({error}). Check the free space and the permissions.", 1, job)
     except MemoryError:
-        return _fail("the memory ran out. Give the job more memory, or a smaller input.", 1)
+        return _fail("the memory ran out. Give the job more memory, or a smaller input.", 1, job)
     except KeyboardInterrupt:
-        return _fail("interrupted.", 128 + signal.SIGINT)
+        return _fail("interrupted.", 128 + signal.SIGINT, job)
     finally:
         log.removeHandler(handler)
     return 0
 
 
-def launch(command: str | None = None) -> NoReturn:
-    """Run as a whole process. The scripts name their command; ``cpgkit`` takes it from its arguments."""
-    # The tools share out their own work, so BLAS threads would only exceed the cores granted.
-    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ[variable] = "1"
-    gc.set_threshold(200_000)  # at the usual pace, collecting takes a tenth of a small job, to free next to nothing
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # any name, in any locale
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled job tidies up as Ctrl-C does
-    status = main([command, *sys.argv[1:]] if command else sys.argv[1:])
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    # Every file is closed by now. A normal exit would wait for busy threads, and take 0.1 s to unload libraries.
-    os._exit(status)
+def _split_off_galaxy_job(argv: Sequence[str]) -> tuple[Sequence[str], "GalaxyJob | None"]:
+    """The wrappers' ``--galaxy FILE`` is read before the other options, whose faults it puts into words."""
+    if "--galaxy" not in argv[:-1]:
+        return argv, None
+    from cpgkit.cli.galaxy import GalaxyJob
+
+    place = argv.index("--galaxy")
+    return [*argv[:place], *argv[place + 2 :]], GalaxyJob(argv[place + 1])
 
 
-def _run(argv: Sequence[str]) -> None:
+def _run(argv: Sequence[str], ledger: Ledger, job: "GalaxyJob | None") -> None:
     listing = "".join(f"\n  {name:<12}{summary}" for name, summary in COMMANDS.items())
     top = Parser(
         prog="cpgkit",
@@ -87,9 +85,20 @@ def _run(argv: Sequence[str]) -> None:
     # Options may stand between files, except that argparse then forgets a "--" before names such as "-x".
     arguments = (parser.parse_args if "--" in argv else parser.parse_intermixed_args)(argv[1:])
     os.environ["POLARS_MAX_THREADS"] = str(arguments.threads)
-    command.run(arguments)
+    result = command.run(arguments)
+    if result is None:
+        return
+    if job:
+        print(job.success(result.answer, ledger.warnings))
+    elif ledger.wrote_stdout or "out_dir" not in arguments:
+        log.info("%s", result.answer)
+    else:
+        print(result.answer)
 
 
-def _fail(message: str, status: int) -> int:
-    log.error("cpgkit: error: %s", message)
+def _fail(message: str, status: int, job: "GalaxyJob | None") -> int:
+    if job:
+        print(job.failure(message))
+    else:
+        log.error("cpgkit: error: %s", message)
     return status

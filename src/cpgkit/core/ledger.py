@@ -5,7 +5,7 @@ logger ``cpgkit``. The log, the table of notes and Galaxy's text are all renderi
 """
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -32,6 +32,8 @@ class Ledger:
     notes: list[Note] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)  # the paths that were opened, which no output may replace
     logs: bool = True
+    reword: Callable[[Note], Note] | None = None  # for Galaxy, which has other words for files and options
+    wrote_stdout: bool = False  # whether a result went there, so that nothing else may
 
     @property
     def warnings(self) -> list[Note]:
@@ -39,7 +41,7 @@ class Ledger:
 
     def extend(self, notes: Iterable[Note], inputs: Iterable[str] = ()) -> None:
         self.inputs += inputs
-        for note in notes:
+        for note in map(self.reword, notes) if self.reword else notes:
             self.notes.append(note)
             if self.logs:
                 log.log(logging.WARNING if note.kind == "warning" else logging.INFO, "%s", note)

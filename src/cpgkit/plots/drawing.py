@@ -1,5 +1,6 @@
 """What a plot returns: one figure, or a panel for each of many samples; and how either reaches a file."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,13 +11,17 @@ import matplotlib
 from matplotlib.figure import Figure, FigureBase
 
 from cpgkit.core import ledger
-from cpgkit.core.parallel import Progress, silently
+from cpgkit.core.parallel import Progress, process_map, silently
 from cpgkit.plots.style import MAX_STACKED_SAMPLES, PAGE_WIDTH, PNG_DPI, settings_for
 
 Item = TypeVar("Item")
 
 # Without a date, the same input gives the same bytes.
 _UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+# Each part of a PDF embeds its fonts again, which takes as long as two pages.
+_FEWEST_PAGES_IN_A_PART = 13
+_MOST_PARTS = 16
 
 
 class Drawing(Protocol):
@@ -83,6 +88,7 @@ class Panels(Generic[Item]):
     settings: Mapping[str, Any] = field(default_factory=dict)
     reuse: bool = False
     progress: Progress = silently
+    threads: int | None = None
 
     def as_figure(self) -> PaperFigure:
         items = self.items[:MAX_STACKED_SAMPLES]
@@ -102,17 +108,33 @@ class Panels(Generic[Item]):
         self.as_figure().write(stream, figure_format)
 
     def _write_pages(self, stream: IO[bytes]) -> None:
+        """Many pages are drawn as several PDFs, side by side, and joined. The parts do not depend on the threads."""
+        size = max(_FEWEST_PAGES_IN_A_PART, math.ceil(len(self.items) / _MOST_PARTS))
+        parts = [self.items[start : start + size] for start in range(0, len(self.items), size)]
+        if len(parts) <= 1:
+            stream.write(self._pdf(self.items))
+            return
+        from pypdf import PdfWriter
+
+        joined = PdfWriter()
+        for part in self.progress(process_map(self._pdf, parts, self.threads), len(parts)):
+            joined.append(BytesIO(part), import_outline=False)
+        with _buffer_for(stream) as buffer:
+            joined.write(buffer)
+
+    def _pdf(self, items: Sequence[Item]) -> bytes:
         from matplotlib.backends.backend_pdf import PdfPages
 
+        buffer = BytesIO()
         with (
             new_figure(self.height, self.names, self.settings) as first,
-            _buffer_for(stream) as buffer,
             PdfPages(buffer, metadata=_UNDATED["pdf"]) as pages,
         ):
-            for item in self.progress(self.items, len(self.items)):
+            for item in items:
                 figure = first if self.reuse else Figure((PAGE_WIDTH, self.height))
                 self.draw(figure, item)
                 pages.savefig(figure)
+        return buffer.getvalue()
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Users' text in figures. Matplotlib's own font lacks some scripts, such as Chinese."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from matplotlib import font_manager
+
+from cpgkit.core.labels import distinct_labels, shortened
 
 MAIN_FONT = "DejaVu Sans"
 
@@ -17,7 +19,12 @@ def font_families(names: Iterable[str]) -> list[str]:
 def legible(name: str, most: int = 60) -> str:
     """A name fit to draw: shortened in its middle, and with code points for letters that no font here has."""
     name = "".join(letter if _family_with(letter) else f"[U+{ord(letter):04X}]" for letter in name)
-    return name if len(name) <= most else f"{name[: most // 2]}\u2026{name[1 - most // 2 :]}"
+    return shortened(name, most)
+
+
+def legible_names(names: Sequence[str], most: int = 60) -> list[str]:
+    """The same for samples that are shown together, which keep the part of their names that differs."""
+    return [legible(label, most) for label in distinct_labels(names, most)]
 
 
 @cache

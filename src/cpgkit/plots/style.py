@@ -1,6 +1,5 @@
 """The look that all figures share."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,10 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from cpgkit.plots.lettering import font_families
-
-# Its notes about font caches and substitutes would bury the tools' own messages.
-logging.getLogger("matplotlib").setLevel(logging.ERROR)
-
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, ORANGE, GREEN, PURPLE, SKY = "#0072B2", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"

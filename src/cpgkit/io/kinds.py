@@ -1,0 +1,120 @@
+"""What a file is, judged from its first lines, so that the wrong file gets the right remedy.
+
+Only what is sure is recognised: the formats with a signature, per-cytosine counts, and the tools' own tables by their
+columns. Any other file is left to its reader.
+"""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from cpgkit.core import ledger
+from cpgkit.core.errors import DataError
+from cpgkit.io.text.streams import InMemory, Source, describe, raw_chunks, regular_file
+
+
+class Kind(NamedTuple):
+    noun: str
+    made_by: str | None = None  # a command
+    made_from: "Kind | None" = None
+
+
+FASTA = Kind("a FASTA file")
+CALLS = Kind("a file of methylation calls")
+ANNOTATION = Kind("an annotation")
+SHEET = Kind("a sample sheet")
+FIGURE = Kind("a figure")
+NOTES = Kind("a table of notes on a run")
+RATIOS = Kind("a table of ratios", "cpgoe", FASTA)
+GENE_CLASSES = Kind("a table of gene classes", "kde", RATIOS)
+GENE_LEVELS = Kind("a table of genes' levels", "levels", CALLS)
+MATRIX = Kind("a boundary matrix", "matrix", CALLS)
+DIVERGENCES = Kind("a divergence table", "divergence", CALLS)
+MODELS = Kind("a table of models", "gof", DIVERGENCES)
+
+
+def _result_of(command: str) -> Kind:
+    return Kind(f"a result of 'cpgkit {command}'")
+
+
+_SIGNATURES = {
+    rb"\s*>": FASTA,
+    rb"%PDF|\x89PNG|<\?xml[^>]*>\s*<!DOCTYPE svg": FIGURE,
+    rb"\x26\xfc\x8f\x88": CALLS,  # bigWig
+    rb"@\{|region\t-\d+\t": MATRIX,
+    rb"#?name\t(.*\t)?\w+_oe|#?chrom\tstart\tend\t\w+_oe": RATIOS,
+    rb"##gff-version|(#.*\n)*[^\t\n]+\t[^\t\n]*\t[A-Za-z][^\t\n]*\t\d+\t\d+\t[^\t\n]*\t[-+.?]\t[012.]\t": ANNOTATION,
+}
+#: Columns that no other table has together. The first entry that fits decides.
+_COLUMNS = (
+    ("kind source count what", NOTES),
+    ("sample group wprob direction", _result_of("dmp")),
+    ("chrom pos TV hdiv", DIVERGENCES),
+    ("sample model alpha scale psi", MODELS),
+    ("sample bestModel", Kind("the report of 'cpgkit gof'")),
+    ("sample potential_dmps", _result_of("dmp")),
+    ("cutpoint youden", _result_of("dmp")),
+    ("gene sample hyper hypo", _result_of("dmp")),
+    ("difference q_value", _result_of("diff")),
+    ("method difference p_value", _result_of("compare")),
+    ("position naive permuted", _result_of("compare")),
+    ("sample context part bin", _result_of("profile")),
+    ("sample context sites reads level", _result_of("levels")),
+    ("spearman auc best_cutoff", _result_of("calibrate")),
+    ("sample call paper_call", _result_of("kde")),
+    ("sample position mass", _result_of("kde")),
+)
+_BED = re.compile(
+    rb"(track .*\n|#.*\n)*[^\t\n]+\t(?P<start>\d+)\t(?P<end>\d+)(\t[^\t\n]*[A-Za-z][^\t\n]*(\t[\d.]\d*\t[-+.](\t.*)?)?)?\n"
+)
+_HEAD_BYTES = 32 << 10
+_WIDEST_SITE = 3  # a CHG with its partner
+_FEWEST_COLUMNS_OF_COUNTS = 4
+
+
+def require_kind(source: Source, wanted: Kind, *also: Kind) -> None:
+    """Stop if the file is surely of another kind, saying what it is and which tool to run first."""
+    found = identify(source, seek_calls=CALLS not in (wanted, *also))
+    if found and found not in (wanted, *also):
+        raise DataError(f"this is {found.noun}, not {wanted.noun}. {_remedy(found, wanted)}", describe(source))
+
+
+def identify(source: Source, *, seek_calls: bool = True) -> Kind | None:
+    if not (isinstance(source, InMemory) or regular_file(source)):
+        return None  # a pipe can be read only once
+    head = next(raw_chunks(source, _HEAD_BYTES), b"").removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    for signature, kind in _SIGNATURES.items():
+        if re.match(signature, head):
+            return kind
+    header = set(head.partition(b"\n")[0].decode(errors="replace").split("\t"))
+    for columns, kind in _COLUMNS:
+        if header.issuperset(columns.split()):
+            return kind
+    if (row := _BED.match(head)) and int(row["end"]) - int(row["start"]) > _WIDEST_SITE:
+        return ANNOTATION
+    last_whole_line = head.rpartition(b"\n")[0].rpartition(b"\n")[2]
+    if seek_calls and len(re.split(rb"[\s,;]+", last_whole_line)) >= _FEWEST_COLUMNS_OF_COUNTS and _has_counts(source):
+        return CALLS
+    return None
+
+
+def _has_counts(source: Source) -> bool:
+    from cpgkit.io.calls.detection import detect_format
+    from cpgkit.io.text.reader import TableReader
+
+    with suppress(DataError), ledger.recording(ledger.Ledger(logs=False)):
+        return detect_format(TableReader(source, block_bytes=_HEAD_BYTES)) != "bedgraph"
+    return False
+
+
+def _remedy(found: Kind, wanted: Kind) -> str:
+    steps: list[str] = []
+    kind: Kind | None = wanted
+    while kind and kind != found:
+        steps.insert(0, f"'cpgkit {kind.made_by}'")
+        kind = kind.made_from
+    if kind:
+        return f"Run {steps[0]} on it first" + "".join(f", then {step}" for step in steps[1:]) + "."
+    if wanted.made_by and wanted.made_from:
+        return f"Give the one that 'cpgkit {wanted.made_by}' makes from {wanted.made_from.noun}."
+    return "Check which file was chosen."
