@@ -2,6 +2,7 @@
 
 import ast
 import gzip
+import inspect
 import os
 import re
 import subprocess
@@ -39,14 +40,75 @@ def test_the_main_job_loads_neither_pandas_nor_scipy(test_data, tmp_path):
     assert not modules & {"pandas", "scipy"}
 
 
-@pytest.mark.parametrize("analysis", ["oe", "boundary", "signal"])
-def test_an_analysis_neither_reads_nor_draws_nor_prints(analysis):
-    for path in (ROOT / "src/cpgkit" / analysis).glob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text())))
-        modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-        modules += [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-        assert not [name for name in modules if re.match(r"cpgkit\.(api|cli|io|plots)|logging|matplotlib", name)], path
-        assert not {node.id for node in nodes if isinstance(node, ast.Name)} & {"print", "open", "exit"}, path
+ANALYSES = {"oe", "boundary", "signal", "differential", "survey"}
+#: The layers that each may import, beside itself.
+BELOW = {
+    "core": set(),
+    "methylome": {"core"},
+    "io": {"core", "methylome"},
+    **{analysis: {"core", "methylome", *ANALYSES} for analysis in ANALYSES},
+    "plots": {"core", "methylome", *ANALYSES},
+    "api": {"core", "methylome", "io", "plots", *ANALYSES},
+    "cli": {"core", "methylome", "io", "api", *ANALYSES},
+}
+PACKAGE = ROOT / "src/cpgkit"
+MODULES = sorted(PACKAGE.glob("*/**/*.py"))
+
+
+def imports_and_names(path):
+    nodes = list(ast.walk(ast.parse(path.read_text())))
+    modules = {
+        f"{node.module}.{name.name}" for node in nodes if isinstance(node, ast.ImportFrom) for name in node.names
+    }
+    modules |= {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
+    return modules, {node.id for node in nodes if isinstance(node, ast.Name)}
+
+
+@pytest.mark.parametrize("layer", BELOW)
+def test_a_layer_imports_only_those_below_it(layer):
+    for path in (PACKAGE / layer).rglob("*.py"):
+        modules, _ = imports_and_names(path)
+        # A figure's own save_figure goes through the same guards as every output.
+        modules -= {"cpgkit.__version__"} | {
+            name for name in modules if path.name == "drawing.py" and "outputs" in name
+        }
+        used = {name.split(".")[1] for name in modules if name.startswith("cpgkit.")}
+        assert used <= {layer, *BELOW[layer]}, path
+
+
+def test_every_module_is_in_a_layer():
+    assert {path.relative_to(PACKAGE).parts[0] for path in MODULES} == BELOW.keys()
+
+
+def test_only_the_command_prints_only_plots_draw_and_only_the_ledger_logs():
+    for path in MODULES:
+        layer = path.relative_to(PACKAGE).parts[0]
+        modules, names = imports_and_names(path)
+        libraries = {name.partition(".")[0] for name in modules}
+        assert layer == "cli" or not names & {"print", "exit"}, path
+        assert layer == "plots" or "matplotlib" not in libraries, path
+        assert layer == "io" or "open" not in names, path
+        assert layer not in {*ANALYSES, "methylome", "plots"} or "logging" not in libraries, path
+
+
+def test_no_two_classes_share_a_name():
+    names = [name for path in MODULES for name in re.findall(r"^class ([A-Z]\w*)", path.read_text(), re.M)]
+    assert [name for name in set(names) if names.count(name) > 1] == []
+
+
+def test_the_tests_mirror_the_package():
+    folders = {path.parent.relative_to(ROOT / "tests") for path in (ROOT / "tests").glob("*/**/test_*.py")}
+    assert [folder for folder in folders if folder.parts[0] != "galaxy" and not (PACKAGE / folder).is_dir()] == []
+
+
+@pytest.mark.parametrize("name", [name for name in cpgkit.__all__ if not name.endswith("Error")])
+def test_help_explains_every_option_and_parameter(name):
+    public = getattr(cpgkit, name)
+    unexplained = [
+        word for word in inspect.signature(public).parameters if not re.search(rf"\b{word}\b", public.__doc__)
+    ]
+    assert not public.__doc__.startswith(f"{name}(")  # what a dataclass has in place of a docstring
+    assert unexplained == []
 
 
 def test_every_public_name_loads():
@@ -95,7 +157,9 @@ def test_the_manual_is_valid_and_its_links_lead_somewhere(page):
 def test_the_manual_names_every_option(run, capfd, command):
     with pytest.raises(SystemExit):
         run(command, "--help")
-    manual = "".join((ROOT / f"docs/{page}.rst").read_text() for page in (f"tools/{command}", "formats", "running"))
+    manual = "".join(
+        (ROOT / f"docs/{page}.rst").read_text() for page in (f"tools/{command}", "formats", "annotations", "running")
+    )
     options = [
         re.findall(r"(?<!\S)--?[\w-]+", line) for line in re.findall(r"^  (-.*?)(?:  |$)", capfd.readouterr().out, re.M)
     ]

@@ -81,7 +81,7 @@ class GalaxyJob:
     def _fields(self) -> dict[str, tuple[str, dict[str, str]]]:
         """For each flag, its field's label and those of its choices."""
         tool = ElementTree.parse(self._wrapper).getroot()
-        files = [ElementTree.parse(self._wrapper.with_name(str(name.text))) for name in tool.iter("import")]
+        files = [ElementTree.parse(self._wrapper.with_name(str(name.text))).getroot() for name in tool.iter("import")]
         macros = {macro.attrib["name"]: macro for file in (*files, tool) for macro in file.iter("xml")}
         fields: dict[str, tuple[str, dict[str, str]]] = {}
         for inputs in tool.findall("inputs"):

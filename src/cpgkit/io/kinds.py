@@ -65,7 +65,8 @@ _COLUMNS = (
     ("sample position mass", _result_of("kde")),
 )
 _BED = re.compile(
-    rb"(track .*\n|#.*\n)*[^\t\n]+\t(?P<start>\d+)\t(?P<end>\d+)(\t[^\t\n]*[A-Za-z][^\t\n]*(\t[\d.]\d*\t[-+.](\t.*)?)?)?\n"
+    rb"(track .*\n|#.*\n)*[^\t\n]+\t(?P<start>\d+)\t(?P<end>\d+)"
+    rb"(\t[^\t\n]*[A-Za-z][^\t\n]*(\t[\d.]\d*\t[-+.](\t.*)?)?)?\n"  # a name, then a whole score and a strand
 )
 _HEAD_BYTES = 32 << 10
 _WIDEST_SITE = 3  # a CHG with its partner
