@@ -7,8 +7,9 @@ from scipy import optimize, stats
 
 import cpgkit
 from cpgkit import DivergenceOptions
+from cpgkit.core.frequencies import Frequencies
 from cpgkit.methylome import spool
-from cpgkit.signal import levels
+from cpgkit.signal import prior
 from simulate.sequences import write_text
 
 
@@ -80,9 +81,9 @@ def test_the_prior_of_very_deep_coverage():
     random = np.random.default_rng(1)
     total = pd.Series(random.integers(500, 5000, 30_000))
     methylated = pd.Series(random.binomial(total, random.beta(0.8, 2, len(total))))
-    tally = levels.Frequencies()
-    tally.add(*np.unique(levels.pack_counts(methylated.to_numpy(), total.to_numpy()), return_counts=True))
-    assert levels.fit_prior(tally) == pytest.approx(slow_prior(methylated, total), rel=1e-3)
+    tally = Frequencies()
+    tally.add(*np.unique(prior.smoothed_levels(methylated.to_numpy(), total.to_numpy()), return_counts=True))
+    assert prior.fit_prior(tally) == pytest.approx(slow_prior(methylated, total), rel=1e-3)
 
 
 def test_arabidopsis_equals_methyl_it(reference, run):

@@ -116,7 +116,7 @@ def test_samples_alone_have_no_cutpoint(run, test_data, tmp_path):
     large = expected["TV"].abs() > 0.3
     assert keys(read(tmp_path / "dmps.tsv")) == keys(expected[large])
     assert f"{(~large).sum()} sites within the TV cut" in err
-    assert {path.name for path in tmp_path.iterdir()} == {"dmps.tsv", "potential_dmps.tsv", "dmps.bed", "summary.tsv"}
+    assert not {"cutpoint.tsv", "roc.pdf"} & {path.name for path in tmp_path.iterdir()}
 
 
 def test_other_samples_are_called_at_the_groups_cutpoint(test_data):
@@ -169,7 +169,7 @@ def test_names_survive_from_gof_to_dmp(name, run, test_data, tmp_path):
     (tmp_path / "names").write_text(json.dumps([name]))
     run("dmp", table, "--models", tmp_path / "models.tsv", "--names-file", tmp_path / "names", "--out-dir", tmp_path)
     cells = read(tmp_path / "dmps.tsv", dtype=str, keep_default_na=False)["sample"]
-    assert set(cells) == {"'" * name.startswith(("=", "-", "# ")) + name.replace("\t", " ")}
+    assert set(cells) == {f"'{name}" if name.startswith(("=", "-", "# ")) else name.replace("\t", " ")}
     assert {len(line.split()) for line in (tmp_path / "dmps.bed").read_text().splitlines()} == {6}
 
 
@@ -216,7 +216,7 @@ def test_a_table_of_many_blocks_gives_one_result_on_any_threads(small, tmp_path)
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ({"sites": ""}, "empty"),
+        ({"sites": ""}, "the file is empty"),
         ({"sites": SITES}, "no rows"),
         ({"sites": "chr1\t5\t5\t50\t1\t1\n"}, "not a divergence table"),
         ({"sites": "chrom\tpos\tTV\n1\t1\t0\n"}, "no column 'hdiv'"),
@@ -225,8 +225,8 @@ def test_a_table_of_many_blocks_gives_one_result_on_any_threads(small, tmp_path)
         ({"sites": SITES + "1\t5\t0.5\t9\n" * 2}, "line 3: the site 1:5 is listed twice"),
         ({"sites": SITES + "1\t5\t0.5\t1\n" * 9 + "1\t6"}, "cut off"),
         ({"sites": gzip.compress(SITES.encode())[:-9]}, "truncated"),
-        ({"model": ""}, "empty"),
-        ({"model": "sample\tw2p_AIC\tbestModel\nx\t-5\tw2p\n"}, "Give models.tsv"),
+        ({"model": ""}, "the file is empty"),
+        ({"model": "sample\tw2p_AIC\tbestModel\nx\t-5\tw2p\n"}, "not a table of models"),
         ({"model": MODEL.replace("\t1\t0", "\tNA\t0")}, "line 2: the model of 'x' needs alpha"),
         ({"model": MODEL + MODEL.splitlines(True)[1]}, "several rows"),
     ],
@@ -234,7 +234,7 @@ def test_a_table_of_many_blocks_gives_one_result_on_any_threads(small, tmp_path)
 )
 def test_bad_input_gets_a_message_and_no_output(given, cause, run, small, tmp_path):
     err = run(*small(**given), status=1).err
-    assert cause in err
+    assert cause in err.replace(str(tmp_path), "")
     assert str(tmp_path / ("x.tsv" if "sites" in given else "models.tsv")) in err
     assert not (tmp_path / "out").exists()
 

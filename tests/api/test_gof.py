@@ -108,7 +108,7 @@ def test_absolute_values_of_a_chosen_column(column, test_data):
 def test_unfit_values_name_the_sample(values, cause, run, tmp_path):
     err = run("gof", listing(tmp_path / "x", values), "--name", "liver", "--out-dir", tmp_path / "out", status=1).err
     assert "sample 'liver'" in err
-    assert cause in err
+    assert cause in err.replace(str(tmp_path), "")
     assert not (tmp_path / "out").exists()
 
 
@@ -130,7 +130,7 @@ def test_a_sample_whose_models_are_all_rejected_keeps_the_reasons(run, tmp_path)
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "empty"),
+        (b"", "the file is empty"),
         (b">seq\nACGT\n", "FASTA"),
         (b"a\tb\n1\t2\n3\t4\n", "'a', 'b'. Choose one with --column"),
         (b"a\tb\nx\ty\nz\tw\n", "no column holds numbers"),
@@ -145,7 +145,7 @@ def test_a_bad_file_stops_the_run(content, cause, run, tmp_path):
     good = listing(tmp_path / "good", VALUES)
     err = run("gof", good, tmp_path / "bad", "--out-dir", tmp_path / "out", status=1).err
     assert str(tmp_path / "bad") in err
-    assert cause in err
+    assert cause in err.replace(str(tmp_path), "")
     assert not (tmp_path / "out").exists()
 
 

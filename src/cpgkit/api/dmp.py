@@ -9,10 +9,9 @@ import polars as pl
 
 from cpgkit.api.inputs import Data, Samples, as_source, is_given, listed, named_data, named_sources
 from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
-from cpgkit.core import ledger
-from cpgkit.core.errors import DataError, UsageError, blaming, examples
+from cpgkit.core.errors import UsageError, blaming
 from cpgkit.core.parallel import Progress, silently
-from cpgkit.core.roc import Roc, roc_curve
+from cpgkit.core.roc import Roc
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.sequence.matching import require_shared
 from cpgkit.io.stored.bed import write_dmp_bed
@@ -20,26 +19,22 @@ from cpgkit.io.stored.divergences import read_sites
 from cpgkit.io.stored.models import read_models
 from cpgkit.io.text.streams import Source, describe
 from cpgkit.io.text.writer import to_pandas
+from cpgkit.signal.chosen_models import ChosenModel, chosen_models
 from cpgkit.signal.groups import (
     CONTROL,
     TREATMENT,
     UNGROUPED,
     Member,
-    cutpoint_table,
     divergences_of,
-    potential_table,
-    summary_table,
+    dmp_tables,
 )
 from cpgkit.signal.options import DmpOptions
-from cpgkit.signal.positions import NoiseModel, Screening, count_in_genes, screen
+from cpgkit.signal.positions import Screening, count_in_genes, screen
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from cpgkit.plots.drawing import Drawing
-
-
-WEAK_AREA = 0.6
 
 
 @dataclass(frozen=True)
@@ -124,8 +119,9 @@ def dmp(
     names, sources = list(named), named.values()
     models = as_source(models, "the models")
     annotation = None if annotation is None else as_source(annotation, "the annotation")
-    noise = read_models(models, names, options)
-    divergence = _shared_divergence(noise, models)
+    with blaming(describe(models)):
+        noise = chosen_models(read_models(models), names, options)
+    divergence = noise[0].divergence
     genes = None if annotation is None else read_annotation(annotation, threads).genes
 
     work = (_screen(source, model, options, threads) for source, model in zip(sources, noise, strict=True))
@@ -136,16 +132,8 @@ def dmp(
         require_shared(
             sequences, "the divergence tables", genes["chrom"].unique(maintain_order=True), describe(annotation)
         )
-    for member in members:
-        _log_screening(member)
 
-    potential = potential_table(members)
-    tables = {"dmps": potential, "potential_dmps": potential}
-    roc = _find_cutpoint(potential, divergence) if CONTROL in groups else None
-    if roc:
-        tables["dmps"] = potential.filter(pl.col("divergence") > roc.cutpoint)
-        tables["cutpoint"] = cutpoint_table(roc, potential, divergence)
-    tables["summary"] = summary_table(members, tables["dmps"])
+    tables, roc = dmp_tables(members, divergence)
     if genes is not None:
         tables["genes"] = count_in_genes(tables["dmps"], genes, names)
     return DmpResult(tables, roc, divergence)
@@ -170,42 +158,6 @@ def _grouped(given: dict[str, Samples], names: Sequence[str] | None) -> tuple[di
     return named_sources(members, names or labels), groups
 
 
-def _shared_divergence(noise: Sequence[NoiseModel], models: Source) -> str:
-    labels = sorted({f"|{model.column}|" if model.absolute else model.column for model in noise})
-    if len(labels) > 1:
-        raise DataError(
-            f"the models were fitted to different divergences ({examples(labels)}). Fit the same one for every sample.",
-            describe(models),
-        )
-    return labels[0]
-
-
-def _screen(source: Source, model: NoiseModel, options: DmpOptions, threads: int | None) -> Screening:
+def _screen(source: Source, model: ChosenModel, options: DmpOptions, threads: int | None) -> Screening:
     with blaming(describe(source)):
         return screen(read_sites(source, model.column, threads), model, options)
-
-
-def _log_screening(member: Member) -> None:
-    name, _, model, found = member
-    ledger.read(name, found.sites, f"sites, of which {found.potential.height:,} are potential DMPs under {model.name}")
-    ledger.left_out(name, found.missing, "sites without a value")
-    ledger.left_out(name, found.below_tv_cut, "sites within the TV cut")
-    if model.n is not None and model.n != found.positive:
-        counts = f"its model was fitted to {model.n:,} positive values, but its table has {found.positive:,}"
-        ledger.warn(name, f"{counts}. Check that the names match the files, and that the file is whole")
-
-
-def _find_cutpoint(potential: pl.DataFrame, divergence: str) -> Roc:
-    scores = {group: divergences_of(potential, group) for group in (TREATMENT, CONTROL)}
-    for group, values in scores.items():
-        if not values.size:
-            raise DataError(
-                f"the {group}s have no potential DMPs, so there is no cut-point. "
-                "Lower --tv-cut, raise --significance, or give the tables as plain samples."
-            )
-    roc = roc_curve(scores[TREATMENT], scores[CONTROL])
-    figures = f"sensitivity {roc.sensitivity:.3f}, specificity {roc.specificity:.3f}, area {roc.area:.3f}"
-    ledger.assumed(None, f"DMPs are the potential DMPs with {divergence} above {roc.cutpoint:.6g} ({figures})")
-    if roc.area < WEAK_AREA:
-        ledger.warn(None, "the treatments hardly diverge more than the controls, so these DMPs may well be noise")
-    return roc

@@ -2,40 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
+from typing import TYPE_CHECKING, cast
 
 from cpgkit.api.inputs import Data, Samples, as_source, named_data
 from cpgkit.api.result import FigureFile, Product, Result, TableFile, tool
 from cpgkit.api.samples import as_numbers, is_bare, report_failures
-from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns, Floats
-from cpgkit.core.errors import DataError, blaming
+from cpgkit.core.defaults import DEFAULT_DIVERGENCE
+from cpgkit.core.errors import blaming
 from cpgkit.core.parallel import Progress, default_threads, ordered_map, silently
 from cpgkit.io.stored.divergences import read_values
-from cpgkit.io.stored.models import MODEL_COLUMNS, model_rows
 from cpgkit.io.text.outputs import Destination
 from cpgkit.io.text.writer import from_rows, to_pandas
-from cpgkit.signal.options import DEFAULT_DIVERGENCE, SIGNIFICANCE, GofOptions
-from cpgkit.signal.outline import Outline, outline_of
-from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection, positive_values, select_model
+from cpgkit.signal.fitted_sample import FittedSample, fit_sample, note_outcome
+from cpgkit.signal.gof_report import MODEL_COLUMNS, model_rows, report_rows, verdict
+from cpgkit.signal.options import GofOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from cpgkit.plots.drawing import Drawing
-
-
-@dataclass(frozen=True)
-class FittedSample:
-    name: str
-    column: str | None
-    selection: Selection
-    outline: Outline | None = None
-    missing: int = 0
-    zeros: int = 0
-    failure: str | None = None  # why nothing could be fitted
 
 
 @dataclass(frozen=True)
@@ -53,7 +39,7 @@ class GofResult(Result):
 
     @property
     def answer(self) -> str:
-        return "\n".join(map(_verdict, self.samples))
+        return "\n".join(map(verdict, self.samples))
 
     @property
     def report(self) -> "pd.DataFrame":
@@ -66,24 +52,11 @@ class GofResult(Result):
         return to_pandas(self.models_table())
 
     def report_table(self) -> Columns:
-        rows = []
-        for sample in self.samples:
-            row: dict[str, Any] = {"sample": sample.name}
-            for fit in sample.selection.fits:
-                row |= {f"{fit.model.short}_AIC": fit.aic, f"{fit.model.short}_R.Cross.val": float(fit.r_cross_val)}
-            best, alternative = sample.selection.best, sample.selection.alternative
-            row["bestModel"] = best.model.short if best else None
-            if self.options.alt_models:
-                row["altModel"] = alternative.model.short if alternative else None
-            rows.append(row)
+        rows = report_rows(self.samples, self.options)
         return from_rows(rows, rows[0])
 
     def models_table(self) -> Columns:
-        rows: list[dict[str, Any]] = []
-        for sample in self.samples:
-            n = sample.outline.n if sample.outline else None
-            rows += model_rows(sample.name, sample.selection, n, sample.column, self.options)
-        return from_rows(rows, MODEL_COLUMNS)
+        return from_rows((row for sample in self.samples for row in model_rows(sample, self.options)), MODEL_COLUMNS)
 
     def save_models(self, path: Destination) -> None:
         """Write the table that ``dmp`` reads."""
@@ -132,7 +105,7 @@ def gof(
     fitted = list(progress(results, len(named)))
     report_failures({sample.name: sample.failure for sample in fitted if sample.failure}, len(fitted))
     for sample in fitted:
-        _log(sample, options)
+        note_outcome(sample, options)
     return GofResult(fitted, options)
 
 
@@ -149,37 +122,4 @@ def _load(name: str, values: Data, options: GofOptions, threads: int) -> tuple[F
 
 def _fit(name: str, values: Data, options: GofOptions, threads: int) -> FittedSample:
     numbers, column = _load(name, values, options, threads)
-    try:
-        sample = positive_values(numbers, options.absolute)
-    except DataError as error:
-        rejected = [ModelFit(model, REJECTED, error.cause) for model in options.models]
-        return FittedSample(name, column, Selection(rejected, None, None), failure=error.cause)
-    missing, zeros = int(np.isnan(numbers).sum()), int((numbers == 0).sum())
-    del numbers
-    return FittedSample(name, column, select_model(sample, options, threads), outline_of(sample), missing, zeros)
-
-
-def _log(sample: FittedSample, options: GofOptions) -> None:
-    name, best, alternative = sample.name, sample.selection.best, sample.selection.alternative
-    if not sample.outline:
-        return
-    ledger.read(name, sample.outline.n, "positive values")
-    ledger.left_out(name, sample.zeros, "zero values")
-    ledger.left_out(name, sample.missing, "missing values")
-    for fit in sample.selection.fits:
-        if fit.status != OK:
-            ledger.assumed(name, f"{fit.model.name} is {fit.status}: {fit.reason}")
-    if not best or not best.goodness:
-        ledger.warn(name, "every model was rejected. Try the other models, or the other --method")
-    elif alternative:
-        criterion = "lowest AIC" if options.r_cv else "highest R.Cross.val"
-        ledger.warn(name, f"the criteria disagree: {alternative.model.name} has the {criterion}. See the figure")
-
-
-def _verdict(sample: FittedSample) -> str:
-    best = sample.selection.best
-    if not best or not best.goodness:
-        return f"{sample.name}: no model fits."
-    critical, share = best.goodness.critical_value, best.goodness.share_above
-    above = f"{share:.2%} of the values exceed its critical value, {critical:.4g} ({SIGNIFICANCE:.0%} expected)"
-    return f"{sample.name}: the best model is {best.model.name}; {above}."
+    return fit_sample(name, numbers, column, options, threads)

@@ -7,10 +7,14 @@ Names are given in the order controls, treatments, other samples.
 """
 
 import argparse
+from typing import TYPE_CHECKING
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
 from cpgkit.io.text.outputs import require_writable
 from cpgkit.signal.options import DmpOptions
+
+if TYPE_CHECKING:
+    from cpgkit.api.result import Result
 
 
 def configure(parser: Parser) -> None:
@@ -28,7 +32,7 @@ def configure(parser: Parser) -> None:
     parser.add_option(DmpOptions, "--column", type=str, help="the divergence, if the models were fitted to bare lists")
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(arguments: argparse.Namespace) -> "Result":
     options = options_from(arguments, DmpOptions)
     files = [*arguments.control, *arguments.treatment, *arguments.samples]
     names = names_from(arguments, files)
@@ -48,4 +52,4 @@ def run(arguments: argparse.Namespace) -> None:
         progress=progress,
     )
     result.save(arguments.out_dir, figure_format=arguments.figure_format)
-    print(result.answer)
+    return result

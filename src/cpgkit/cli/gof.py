@@ -6,10 +6,15 @@ and statistics, for dmp) and gof.pdf or gof.png.
 """
 
 import argparse
+from typing import TYPE_CHECKING
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
+from cpgkit.core.defaults import DEFAULT_DIVERGENCE
 from cpgkit.io.text.outputs import require_writable
-from cpgkit.signal.options import DEFAULT_DIVERGENCE, METHODS, MODEL_NAMES, GofOptions
+from cpgkit.signal.options import METHODS, MODEL_NAMES, GofOptions
+
+if TYPE_CHECKING:
+    from cpgkit.api.result import Result
 
 
 def configure(parser: Parser) -> None:
@@ -38,7 +43,7 @@ def configure(parser: Parser) -> None:
     parser.add_option(GofOptions, "--seed", help="for the halves of the cross-validation")
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(arguments: argparse.Namespace) -> "Result":
     arguments.model = [name for names in arguments.model or GofOptions.model for name in names.split(",")]
     options = options_from(arguments, GofOptions)
     names = names_from(arguments, arguments.files)
@@ -48,4 +53,4 @@ def run(arguments: argparse.Namespace) -> None:
 
     result = gof(arguments.files, options, names=names, threads=arguments.threads, progress=progress)
     result.save(arguments.out_dir, figure_format=arguments.figure_format)
-    print(result.answer)
+    return result

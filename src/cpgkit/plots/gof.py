@@ -12,9 +12,9 @@ from cpgkit.core.arrays import Floats
 from cpgkit.plots.drawing import Panels
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY
-from cpgkit.signal.options import MODELS, SIGNIFICANCE
+from cpgkit.signal.options import MODELS, OK, REJECTED, SIGNIFICANCE
 from cpgkit.signal.outline import Outline
-from cpgkit.signal.selection import OK, REJECTED, ModelFit, Selection
+from cpgkit.signal.selection import ModelChoice, ModelFit
 
 HEIGHT = 3.0
 _COLOURS = dict(zip(MODELS, (SKY, BLUE, ORANGE, RED, PURPLE, GREEN), strict=True))
@@ -24,7 +24,7 @@ class Panel(NamedTuple):
     name: str
     axis_label: str
     outline: Outline
-    selection: Selection
+    selection: ModelChoice
 
 
 def fit_panels(panels: Sequence[Panel]) -> Panels[Panel]:
@@ -42,7 +42,11 @@ def _draw(figure: FigureBase, panel: Panel) -> None:
 
     for fit in selection.fits:
         chosen = fit is selection.best
-        line: dict[str, Any] = {"color": _COLOURS[fit.model], "linewidth": 1.5 if chosen else 0.8, "zorder": 2 + chosen}
+        line: dict[str, Any] = {
+            "color": _COLOURS[fit.model],
+            "linewidth": 1.5 if chosen else 0.8,
+            "zorder": 3 if chosen else 2,
+        }
         line["linestyle"] = "none" if fit.status == REJECTED else "solid" if chosen else (0, (4, 1.5))
         if fit.status == REJECTED or not fit.distribution:
             handles += cdf.plot([], [], label=_label(fit, selection), **line)
@@ -82,7 +86,8 @@ def _log10(shares: Floats) -> Floats:
     return np.log10(np.maximum(shares, 1e-12))
 
 
-def _label(fit: ModelFit, selection: Selection) -> str:
+def _label(fit: ModelFit, selection: ModelChoice) -> str:
     notes = ["best"] if fit is selection.best else ["alternative"] if fit is selection.alternative else []
-    notes += [fit.status] * (fit.status != OK)
+    if fit.status != OK:
+        notes.append(fit.status)
     return f"{fit.model.name} ({', '.join(notes)})" if notes else fit.model.name

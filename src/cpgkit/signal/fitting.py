@@ -9,7 +9,7 @@ from cpgkit.core.arrays import Bools, Floats
 from cpgkit.signal.distribution import PARAMETERS
 from cpgkit.signal.newton import Minimum, minimise
 from cpgkit.signal.objectives import ALPHA, CENTRE, LOCATION, NEAREST_MU, PSI, LeastSquares, Likelihood, Objective
-from cpgkit.signal.options import GofOptions, Model
+from cpgkit.signal.options import GofOptions, ModelFamily
 from cpgkit.signal.tally import Tally
 
 COARSE_STEPS, FINE_STEPS = 24, 384
@@ -35,7 +35,7 @@ class Fitter:
                 (half.thinned(options.npoints).condensed(FINE_STEPS) if options.npoints else whole, whole)
             )
 
-    def fit(self, model: Model) -> Minimum:
+    def fit(self, model: ModelFamily) -> Minimum:
         free = _free(model)
         rough = ROUGH_TOLERANCE * self.fine.total
         found = [self._descend(self._coarse, free, start, rough) for start in self._starts(free)]
@@ -51,7 +51,7 @@ class Fitter:
         """Whether a shape ran off towards 0 or infinity."""
         return bool((self.objective.bounds == point)[:, [ALPHA, PSI]].any())
 
-    def cross_validate(self, model: Model, point: Floats) -> float:
+    def cross_validate(self, model: ModelFamily, point: Floats) -> float:
         """Refit on each half, and correlate the predictions with the ECDF on the other."""
         total = 0.0
         for (training, _), (_, held_out) in zip(self._halves, self._halves[::-1], strict=True):
@@ -62,7 +62,7 @@ class Fitter:
             total += held_out.total * (both / np.sqrt(variances) if variances > 0 else 0)
         return total / self.fine.total
 
-    def standard_errors(self, model: Model, point: Floats) -> dict[str, float]:
+    def standard_errors(self, model: ModelFamily, point: Floats) -> dict[str, float]:
         """Of the parameters that have one. A mu held at its limit does not."""
         free = _free(model) & (self.objective.bounds != point).all(axis=0)
         try:
@@ -127,7 +127,7 @@ class Fitter:
         return starts
 
 
-def _free(model: Model) -> Bools:
+def _free(model: ModelFamily) -> Bools:
     return np.array([name in model.parameters for name in ("scale", "alpha", "psi", "mu")])
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cpgkit.core.errors import UsageError, require_choice, require_range
 
 
-class Model(NamedTuple):
+class ModelFamily(NamedTuple):
     """A generalised gamma distribution in which only some parameters are fitted. Otherwise alpha = psi = 1, mu = 0."""
 
     name: str
@@ -15,29 +15,43 @@ class Model(NamedTuple):
 
 
 MODELS = (
-    Model("Weibull2P", "w2p", ("alpha", "scale")),
-    Model("Weibull3P", "w3p", ("alpha", "scale", "mu")),
-    Model("Gamma2P", "g2p", ("scale", "psi")),
-    Model("Gamma3P", "g3p", ("scale", "psi", "mu")),
-    Model("GGamma3P", "gg3p", ("alpha", "scale", "psi")),
-    Model("GGamma4P", "gg4p", ("alpha", "scale", "psi", "mu")),
+    ModelFamily("Weibull2P", "w2p", ("alpha", "scale")),
+    ModelFamily("Weibull3P", "w3p", ("alpha", "scale", "mu")),
+    ModelFamily("Gamma2P", "g2p", ("scale", "psi")),
+    ModelFamily("Gamma3P", "g3p", ("scale", "psi", "mu")),
+    ModelFamily("GGamma3P", "gg3p", ("alpha", "scale", "psi")),
+    ModelFamily("GGamma4P", "gg4p", ("alpha", "scale", "psi", "mu")),
 )
 MODEL_NAMES = tuple(model.name for model in MODELS)
 METHODS = ("least-squares", "likelihood")
-CHOICES = ("best", "alternative")
-DEFAULT_DIVERGENCE = "hdiv"
+BEST, ALTERNATIVE = CHOICES = ("best", "alternative")
+OK, FLAGGED, REJECTED = "ok", "flagged", "rejected"
 SIGNIFICANCE = 0.05
 MIN_VALUES = 21
 
 
-def find_model(name: str) -> Model | None:
+def find_model(name: str) -> ModelFamily | None:
     """The model with this long or short name, in any letter case."""
     return next((model for model in MODELS if name.lower() in (model.name.lower(), model.short)), None)
 
 
 @dataclass(frozen=True)
 class GofOptions:
-    """``column`` is a name or a 1-based number. Without it, ``hdiv`` or the only numeric column is fitted."""
+    """What ``gof`` fits, and how it chooses.
+
+    model: the models to fit, by long or short name: Weibull2P (w2p), Weibull3P (w3p), Gamma2P (g2p), Gamma3P (g3p),
+        GGamma3P (gg3p) and GGamma4P (gg4p).
+    column: the column to fit, by name or 1-based number. By default it is hdiv, or else the only numeric one.
+    absolute: fit the absolute values, as the differences TV and bay.TV need.
+    method: "least-squares" fits the cumulative distribution, as Methyl-IT does. "likelihood" is maximum likelihood.
+    alt_models: add the column altModel to the report: the other criterion's choice, where the two disagree.
+    r_cv: choose the model with the highest R.Cross.val, not the one with the lowest AIC.
+    npoints: fit on this many quantiles, in place of all values.
+    min_scale: reject a model whose scale is smaller.
+    min_mu: flag a model whose mu is smaller, if mu is also far from the smallest value.
+    mu_rel_err: the distance between mu and the smallest value, as a share of that value, above which mu is far.
+    seed: of the random halves in the cross-validation.
+    """
 
     model: tuple[str, ...] = MODEL_NAMES
     column: str | int | None = None
@@ -68,14 +82,20 @@ class GofOptions:
         require_range("--seed", self.seed, 0)
 
     @property
-    def models(self) -> list[Model]:
+    def models(self) -> list[ModelFamily]:
         """The chosen models, in the report's order."""
         return [model for model in MODELS if model in map(find_model, self.model)]
 
 
 @dataclass(frozen=True)
 class DmpOptions:
-    """``model`` is ``best``, ``alternative`` or a model's name. ``column`` is for models fitted to bare numbers."""
+    """Which sites ``dmp`` reports.
+
+    significance: a potential DMP has a smaller tail probability under its sample's model.
+    tv_cut: report only sites whose level differs from the reference's by more than this, from 0 to 1.
+    model: "best", "alternative" (the other criterion's choice), or one model's name for all samples.
+    column: the divergence that the models describe, if they were fitted to bare numbers.
+    """
 
     significance: float = SIGNIFICANCE
     tv_cut: float | None = None
@@ -96,9 +116,18 @@ POOLINGS = ("sum", "mean", "median")
 
 @dataclass(frozen=True)
 class DivergenceOptions:
-    pool: str = POOLINGS[0]  # how several reference files become one
-    min_coverage: int = 4  # in the reference and in the sample
-    min_methylated: int = 4  # in at least one of them
+    """Which sites ``divergence`` keeps, and how it estimates their levels.
+
+    pool: how the counts of several reference files become one: "sum", or their rounded "mean" or "median".
+    min_coverage: the reads that a site needs, in the reference and in the sample.
+    min_methylated: the methylated reads that a site needs, in at least one of them.
+    percentile: leave out sites whose coverage on either side is above this quantile of that side. 1 keeps all.
+    plain_levels: use methylated over total reads, in place of Methyl-IT's Bayesian levels.
+    """
+
+    pool: str = POOLINGS[0]
+    min_coverage: int = 4
+    min_methylated: int = 4
     percentile: float = 0.9999
     plain_levels: bool = False
 

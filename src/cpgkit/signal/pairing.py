@@ -7,26 +7,23 @@ to tally coverage, to tally levels, and to compute the table.
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from cpgkit.core import ledger
-from cpgkit.core.arrays import Bools, Ints
+from cpgkit.core.arrays import Bools, Floats, Ints
 from cpgkit.core.coordinates import position_of, sequence_of
 from cpgkit.core.errors import DataError, blaming
+from cpgkit.core.frequencies import Frequencies
 from cpgkit.core.parallel import ordered_map
 from cpgkit.methylome.sites import Sites
 from cpgkit.methylome.spool import Spool, Stored
 from cpgkit.methylome.store import Methylome, StoredSample
 from cpgkit.signal.divergences import Prior, divergences, paired, pool
-from cpgkit.signal.levels import Frequencies, fit_prior, pack_counts
 from cpgkit.signal.options import DivergenceOptions
-
-if TYPE_CHECKING:
-    pass
-
+from cpgkit.signal.prior import fit_prior, smoothed_levels
 
 _STRANDS = pl.Series(["-", ".", "+"], dtype=pl.Enum(["-", ".", "+"]))
 
@@ -110,10 +107,10 @@ class _Pairs:
         """Also reports the filters, whose counts are complete only now."""
         bayesian = all(self.counted) and not self._options.plain_levels
 
-        def levels(stored: StoredPair) -> tuple[int, list[tuple[Ints, Ints]]]:
+        def levels(stored: StoredPair) -> tuple[int, list[tuple[Floats, Ints]]]:
             sides = self.below_ceiling(stored)
-            packed = (pack_counts(side.methylated, side.total) for side in sides if bayesian)
-            return len(sides[0].keys), [np.unique(values, return_counts=True) for values in packed]
+            smoothed = (smoothed_levels(side.methylated, side.total) for side in sides if bayesian)
+            return len(sides[0].keys), [np.unique(values, return_counts=True) for values in smoothed]
 
         tallies, kept = (Frequencies(), Frequencies()), 0
         for count, found in ordered_map(levels, self.stored, self._threads):

@@ -9,19 +9,10 @@ import polars as pl
 from cpgkit.core.arrays import Ints
 from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.errors import DataError
-from cpgkit.signal.distribution import Distribution
+from cpgkit.signal.chosen_models import ChosenModel
 from cpgkit.signal.options import DmpOptions
 
 HYPER, HYPO, NEITHER = "hyper", "hypo", "none"
-
-
-@dataclass(frozen=True)
-class NoiseModel:
-    name: str
-    distribution: Distribution
-    column: str
-    absolute: bool
-    n: int | None  # how many values it was fitted to
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class Screening:
     sequences: set[str]
 
 
-def screen(blocks: Iterable[pl.DataFrame], model: NoiseModel, options: DmpOptions) -> Screening:
+def screen(blocks: Iterable[pl.DataFrame], model: ChosenModel, options: DmpOptions) -> Screening:
     """Keep the sites that the noise is unlikely to explain. Nothing else stays in memory."""
     critical_value = model.distribution.critical_value(options.significance)
     kept, sequences = [], set[str]()

@@ -11,17 +11,16 @@ from cpgkit.core.parallel import ordered_map
 from cpgkit.signal.distribution import Distribution
 from cpgkit.signal.fitting import Fitter
 from cpgkit.signal.goodness import Goodness, measure
-from cpgkit.signal.options import MIN_VALUES, GofOptions, Model
+from cpgkit.signal.options import FLAGGED, MIN_VALUES, OK, REJECTED, GofOptions, ModelFamily
 from cpgkit.signal.tally import Tally
 
-OK, FLAGGED, REJECTED = "ok", "flagged", "rejected"
 MAX_VALUES = 999_999_999  # the most that NumPy's hypergeometric draw can halve
 SMALLEST, LARGEST = 1e-100, 1e100
 
 
 @dataclass(frozen=True)
 class ModelFit:
-    model: Model
+    model: ModelFamily
     status: str
     reason: str | None = None
     distribution: Distribution | None = None  # of a rejected model: where the search ended
@@ -35,7 +34,7 @@ class ModelFit:
 
 
 @dataclass(frozen=True)
-class Selection:
+class ModelChoice:
     fits: list[ModelFit]
     best: ModelFit | None
     alternative: ModelFit | None  # the other criterion's choice, where the two disagree
@@ -66,27 +65,27 @@ def positive_values(numbers: Floats, absolute: bool) -> Tally:
     return sample
 
 
-def select_model(sample: Tally, options: GofOptions, threads: int | None = 1) -> Selection:
+def select_model(sample: Tally, options: GofOptions, threads: int | None = 1) -> ModelChoice:
     fitter = Fitter(sample, options)
     fits = list(ordered_map(lambda model: _fit(sample, fitter, model, options), options.models, threads))
     return choose(fits, options.r_cv)
 
 
-def choose(fits: Sequence[ModelFit], by_cross_validation: bool) -> Selection:
+def choose(fits: Sequence[ModelFit], by_cross_validation: bool) -> ModelChoice:
     usable = [fit for fit in fits if fit.status != REJECTED]
     # A flagged mu gives way to the same model without one, where that was fitted.
     with_stand_in = {(*fit.model.parameters, "mu") for fit in usable}
     candidates = [fit for fit in usable if fit.status == OK or fit.model.parameters not in with_stand_in]
     if not candidates:
-        return Selection(list(fits), None, None)
+        return ModelChoice(list(fits), None, None)
     best = min(candidates, key=lambda fit: fit.aic)
     other = max(candidates, key=lambda fit: (fit.r_cross_val, -fit.aic))
     if by_cross_validation:
         best, other = other, best
-    return Selection(list(fits), best, None if other is best else other)
+    return ModelChoice(list(fits), best, None if other is best else other)
 
 
-def _fit(sample: Tally, fitter: Fitter, model: Model, options: GofOptions) -> ModelFit:
+def _fit(sample: Tally, fitter: Fitter, model: ModelFamily, options: GofOptions) -> ModelFit:
     k, distinct = len(model.parameters), fitter.fine.values.size
     if distinct <= k:
         return ModelFit(model, REJECTED, f"{distinct} distinct value(s) are too few for {k} parameters")
@@ -98,7 +97,7 @@ def _fit(sample: Tally, fitter: Fitter, model: Model, options: GofOptions) -> Mo
             return ModelFit(model, REJECTED, "the fit did not converge")
 
 
-def _judge(sample: Tally, fitter: Fitter, model: Model, options: GofOptions) -> ModelFit:
+def _judge(sample: Tally, fitter: Fitter, model: ModelFamily, options: GofOptions) -> ModelFit:
     _, point, converged = fitter.fit(model)
     fitted = fitter.objective.distribution(point)
     located = "mu" in model.parameters

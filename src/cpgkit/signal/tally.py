@@ -1,4 +1,8 @@
-"""A sample as its distinct values with their weights, and a summary of it that a search can afford."""
+"""A sample as a frequency table, and its compression by two-point Gaussian quadrature.
+
+A fit evaluates a sum over all values hundreds of times. So neighbouring values are binned, and each bin is replaced by
+two weighted points that have its mean, variance and skewness: the nodes of the Gaussian quadrature of its values.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -80,13 +84,14 @@ class Tally:
                 product *= factor
             return np.add.reduceat(product, starts) / weight
 
+        # u is a value's place in its bin, from 0 to 1, and y the rise of the ECDF since the bin began.
         centre, level = mean(u), mean(y)
         u -= np.repeat(centre, sizes)
         y -= np.repeat(level, sizes)
         spread = np.sqrt(np.where(width > 0, mean(u, u), 1))
         half_skew, rise = mean(u, u, u) / spread**3 / 2, mean(u, y) / spread
         reach = np.hypot(1, half_skew)
-        nodes = np.stack([half_skew - reach, half_skew + reach])  # in units of the spread
+        nodes = np.stack([half_skew - reach, half_skew + reach])  # the roots of z^2 - skewness * z - 1
         kept = np.stack([np.ones(starts.size, bool), width > 0]).T
         return Tally(
             values=(low + width * np.clip(centre + spread * nodes, 0, 1)).T[kept],

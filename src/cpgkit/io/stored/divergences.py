@@ -7,12 +7,12 @@ import polars as pl
 
 from cpgkit.core.arrays import Floats
 from cpgkit.core.coordinates import MAX_COORDINATE
+from cpgkit.core.defaults import DEFAULT_DIVERGENCE
 from cpgkit.core.errors import DataError
 from cpgkit.io.text.cells import DTYPES
 from cpgkit.io.text.layout import NO_ROWS
 from cpgkit.io.text.reader import TableReader, refuse_rows
 from cpgkit.io.text.streams import Source
-from cpgkit.signal.options import DEFAULT_DIVERGENCE
 
 COUNTS = ("c1", "t1", "c2", "t2")
 
