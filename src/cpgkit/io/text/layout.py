@@ -3,9 +3,10 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple, Self
 
 from cpgkit.core.errors import DataError
 
@@ -75,41 +76,47 @@ def numeric_columns(rows: Sequence[Sequence[str]]) -> list[int]:
 
 def find_layout(lines: Sequence[str], is_header: Callable[[list[str]], bool] | None = None) -> Layout:
     """``is_header`` recognises a header that would pass for data, such as one made of positions."""
-    filled = [(number, line) for number, line in enumerate(lines, 1) if not is_blank(line)]
-    for mark, kind in _OTHER_KINDS.items():
-        if filled and filled[0][1].startswith(mark) and "\t" not in filled[0][1]:
-            raise DataError(f"{kind}, not the table that is needed here. Check which file was given.")
-    content = [line for _, line in filled if not line.startswith(COMMENT_MARKS)]
+    filled = [_Line(number, text) for number, text in enumerate(lines, 1) if not is_blank(text)]
+    content = [line.text for line in filled if not line.text.startswith(COMMENT_MARKS)]
     if not content:
         raise DataError(NO_ROWS)
-    # The later half is clear of titles. The last line is left out of it, since it may be cut off.
-    body = content[len(content) // 2 : -1] if len(content) > 4 else content[len(content) // 2 :]
-    separator = _find_separator(body, content[0])
-    width = Counter(len(split_line(line, separator)) for line in body).most_common(1)[0][0]
-    if width == 1:
-        separator = "\t"  # so that a header may hold spaces
-    numeric = numeric_columns([row for line in body if len(row := split_line(line, separator)) == width])
-
-    rows = _Rows(separator, width, numeric, is_header)
-    start = rows.first_of([line for _, line in filled]) if numeric else 1
-    above = filled[:start]
-    headers = [(number, line) for number, line in above if _as_header(line, separator, width)]
-    # Of several candidates, the first that is not prose: the lines after it are then bad rows, not titles.
-    chosen = next((pair for pair in headers if not rows.is_title(pair[1])), headers[-1] if headers else None)
-    first_line = chosen[0] + 1 if chosen else above[-1][0] + 1 if above else 1
-    below = (split_line(line, separator) for number, line in filled if number >= first_line)
-    sample = [row for row in below if len(row) == width]
-    numbers = [row[index] for row in sample for index in numeric]
-    commas = sum(_DECIMAL_COMMA.fullmatch(cell) is not None for cell in numbers)
+    _refuse_other_kinds(filled[0].text)
+    rows = _Rows.judged_from(content, is_header)
+    above = filled[: rows.first_of([line.text for line in filled])]
+    header = rows.header_among(above)
+    if header:
+        preamble, first_line = above[: above.index(header)], header.number + 1
+    elif above:
+        preamble, first_line = above, above[-1].number + 1
+    else:
+        preamble, first_line = [], 1
+    sample = rows.of_full_width(line.text for line in filled if line.number >= first_line)
     return Layout(
-        separator=separator,
-        decimal_comma=commas > sum("." in cell and is_number(cell) for cell in numbers),
-        width=width,
-        header=_as_header(chosen[1], separator, width) if chosen else None,
-        preamble=[line for number, line in above if number < first_line - bool(chosen)],
+        separator=rows.separator,
+        decimal_comma=_has_decimal_comma([row[index] for row in sample for index in rows.numeric]),
+        width=rows.width,
+        header=rows.names_in(header.text) if header else None,
+        preamble=[line.text for line in preamble],
         first_line=first_line,
         sample=sample,
     )
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
+def _refuse_other_kinds(first: str) -> None:
+    for mark, kind in _OTHER_KINDS.items():
+        if first.startswith(mark) and "\t" not in first:
+            raise DataError(f"{kind}, not the table that is needed here. Check which file was given.")
+
+
+def _has_decimal_comma(cells: Sequence[str]) -> bool:
+    commas = sum(_DECIMAL_COMMA.fullmatch(cell) is not None for cell in cells)
+    points = sum("." in cell and is_number(cell) for cell in cells)
+    return commas > points
 
 
 @dataclass(frozen=True)
@@ -121,29 +128,81 @@ class _Rows:
     numeric: list[int]
     is_header: Callable[[list[str]], bool] | None
 
+    @classmethod
+    def judged_from(cls, content: Sequence[str], is_header: Callable[[list[str]], bool] | None) -> Self:
+        body = content[len(content) // 2 :]  # the later half is clear of titles
+        if len(content) > 4:
+            body = body[:-1]  # the last line may be cut off
+        separator = _find_separator(body, content[0])
+        split = [split_line(line, separator) for line in body]
+        width = Counter(map(len, split)).most_common(1)[0][0]
+        numeric = numeric_columns([row for row in split if len(row) == width])
+        # A single column is taken as tab-separated, so that its header may hold spaces.
+        return cls("\t" if width == 1 else separator, width, numeric, is_header)
+
+    def of_full_width(self, lines: Iterable[str]) -> list[list[str]]:
+        rows = (split_line(line, self.separator) for line in lines)
+        return [row for row in rows if len(row) == self.width]
+
     def first_of(self, lines: Sequence[str]) -> int:
         """The first line with a value, or else the first of the rows without one that lead up to it."""
+        if not self.numeric:
+            return 1  # nothing tells a header from a row, so there is taken to be one
         start = next((index for index, line in enumerate(lines) if self._has_value(line)), len(lines))
         while start and self._lacks_values(lines[start - 1]):
             start -= 1
         return start
 
-    def is_title(self, line: str) -> bool:
+    def header_among(self, above: Sequence[_Line]) -> _Line | None:
+        """Of several candidates, the first that is not prose: the lines after it are then bad rows, not titles."""
+        candidates = [line for line in above if self.names_in(line.text)]
+        for line in candidates:
+            if not self._is_title(line.text):
+                return line
+        return candidates[-1] if candidates else None
+
+    def names_in(self, line: str) -> list[str] | None:
+        """A name for each column, if the line could be the header."""
+        if line.startswith(("track ", "browser ", "##")):
+            return None
+        if self.width == 1 and line.startswith("# "):
+            return None
+        names = split_line(line.removeprefix("#").lstrip(" "), self.separator)
+        if len(names) == self.width - 1 and self._may_be_from_r(line):
+            names = ["", *names]  # R writes no name above its row names
+        is_padded_title = self.width > 1 and not any(names[1:])
+        return names if len(names) == self.width and not is_padded_title else None
+
+    def _may_be_from_r(self, header: str) -> bool:
+        if header.startswith("#"):
+            return False
+        # Above two columns, a lone cell of several words is a title, unless it is quoted.
+        return self.width > 2 or " " not in header or header.startswith('"')
+
+    def _is_title(self, line: str) -> bool:
+        if " " not in line:
+            return False
+        if self.separator == "\t" and "\t" in line.strip():
+            return False
         cells = [cell for cell in split_line(line, self.separator) if cell]
-        prose = " " in line and (self.separator != "\t" or "\t" not in line.strip())
-        return prose and not any(map(is_missing, cells)) and not (len(cells) == self.width and is_number(cells[-1]))
+        ends_in_a_value = len(cells) == self.width and is_number(cells[-1])
+        return not ends_in_a_value and not any(map(is_missing, cells))
 
     def _has_value(self, line: str) -> bool:
         row = split_line(line, self.separator)
-        if line.startswith(COMMENT_MARKS) or (self.is_header and self.is_header(row)):
+        if line.startswith(COMMENT_MARKS):
             return False
-        numbers = any(is_number(row[index]) for index in self.numeric if index < len(row))
-        return numbers and (len(row) == self.width or not self.is_title(line))
+        if self.is_header and self.is_header(row):
+            return False
+        if len(row) != self.width and self._is_title(line):
+            return False
+        return any(is_number(row[index]) for index in self.numeric if index < len(row))
 
     def _lacks_values(self, line: str) -> bool:
         row = split_line(line, self.separator)
-        whole = len(row) == self.width and not line.startswith((*COMMENT_MARKS, "sep=")) and not self.is_title(line)
-        return whole and all(is_missing(row[index]) for index in self.numeric)
+        if len(row) != self.width or line.startswith((*COMMENT_MARKS, "sep=")) or self._is_title(line):
+            return False
+        return all(is_missing(row[index]) for index in self.numeric)
 
 
 def _find_separator(body: Sequence[str], first: str) -> str:
@@ -169,19 +228,7 @@ def _find_separator(body: Sequence[str], first: str) -> str:
 
 def _separates_values(line: str, separator: str) -> bool:
     cells = split_line(line, separator)
-    return len(cells) > 1 and (
-        is_number(cells[0])
-        or is_number(cells[-1])
-        or is_missing(cells[-1])
-        or (separator == ";" and any(map(is_number, cells)))
-    )
-
-
-def _as_header(line: str, separator: str, width: int) -> list[str] | None:
-    if line.startswith(("track ", "browser ", "##")) or (line.startswith("# ") and width == 1):
-        return None
-    names = split_line(line.removeprefix("#").lstrip(" "), separator)
-    if len(names) == width - 1 and not line.startswith("#") and (width > 2 or " " not in line or line[0] == '"'):
-        names = ["", *names]  # R writes no name above its row names
-    padded_title = width > 1 and not any(names[1:])
-    return names if len(names) == width and not padded_title else None
+    if len(cells) == 1:
+        return False
+    telling = cells if separator == ";" else [cells[0], cells[-1]]  # NCBI's ids hold numbers between bars
+    return any(map(is_number, telling)) or is_missing(cells[-1])

@@ -28,7 +28,7 @@ def from_rows(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Colu
     return {column: [row.get(column) for row in rows] for column in columns}
 
 
-def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None:
+def write_table(table: Table, stream: IO[bytes], *, header: bool = True, exact: bool = True) -> None:
     """Write a table, or one more block of it without ``header``.
 
     Numbers are written in full; Float32 columns give shorter ones, of about seven digits.
@@ -47,10 +47,10 @@ def write_table(table: Table, stream: IO[bytes], *, header: bool = True) -> None
         stream.write(text.getbuffer())
 
 
-def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = False) -> None:
+def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = False, exact: bool = True) -> None:
     """Write a table that comes in blocks. ``brief`` numbers have about seven digits, which halves a large file."""
     for number, block in enumerate(map(as_polars, blocks)):
-        write_table(block.cast({pl.Float64: pl.Float32}) if brief else block, stream, header=number == 0)
+        write_table(block.cast({pl.Float64: pl.Float32}) if brief else block, stream, header=number == 0, exact=exact)
 
 
 def to_pandas(table: Table) -> "pd.DataFrame":
