@@ -116,5 +116,5 @@ def _frame_text(frame: "pd.DataFrame") -> Iterator[bytes]:
         part, text = frame.iloc[start : start + rows], BytesIO()
         if has_ids:
             part = part.reset_index(drop=set(frame.index.names) <= set(frame.columns))
-        write_table(from_pandas(part), text, header=headed and not start)
+        write_table(from_pandas(part), text, header=headed and not start, exact=True)
         yield text.getvalue()

@@ -1,6 +1,7 @@
 """Users' text in figures. Matplotlib's own font lacks some scripts, such as Chinese."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager
@@ -29,12 +30,21 @@ def legible_names(names: Sequence[str], most: int = 60) -> list[str]:
 
 @cache
 def _family_with(letter: str) -> str | None:
-    if letter.isascii():
+    if letter.isascii() or ord(letter) in _letters(MAIN_FONT):
         return MAIN_FONT
-    upright = {font.name for font in font_manager.fontManager.ttflist if font.style == "normal"}
+    return next((family for family in _installed_families() if ord(letter) in _letters(family)), None)
+
+
+@cache
+def _installed_families() -> list[str]:
+    """Matplotlib's own list may be stale or, in Galaxy, hold only the fonts that it ships."""
+    manager = font_manager.fontManager
+    for path in sorted(set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}):
+        with suppress(OSError, RuntimeError):  # a font that FreeType cannot read
+            manager.addfont(path)
+    upright = {font.name for font in manager.ttflist if font.style == "normal"}
     # Last Resort has a placeholder for every letter, and emoji fonts hold bitmaps.
-    others = sorted(family for family in upright if "Last Resort" not in family and "Emoji" not in family)
-    return next((family for family in (MAIN_FONT, *others) if ord(letter) in _letters(family)), None)
+    return sorted(family for family in upright if "Last Resort" not in family and "Emoji" not in family)
 
 
 @cache
