@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from cpgkit.core.coordinates import SequenceIndex
+from cpgkit.core.errors import DataError
 from cpgkit.core.intervals import Cover
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.calls.reader import CallsFile, require_alike
@@ -24,6 +25,7 @@ def open_methylome(
     annotation: str | None = None,
     within: Cover | None = None,
     mixed: bool = False,
+    failures: dict[str, DataError] | None = None,
 ) -> Iterator[Methylome]:
     """Read the samples one after another. Those in a plain list go by their files' names.
 
@@ -35,13 +37,20 @@ def open_methylome(
     partner, partners_sequences = annotation, index.names
     with Methylome(index) as methylome:
         for name, source in named:
-            file = CallsFile(source, reading, index, threads, within=within)
-            require_alike([*methylome.samples[:1], file], counts=not mixed)
-            sequences = methylome.sequences([methylome.add(name, file, within)])
-            if partner is None:
-                partner, partners_sequences = file.name, sequences
-            else:
-                require_shared(sequences, file.name, partners_sequences, partner)
+            kept = len(methylome.samples)
+            try:
+                file = CallsFile(source, reading, index, threads, within=within)
+                require_alike([*methylome.samples[:1], file], counts=not mixed)
+                sequences = methylome.sequences([methylome.add(name, file, within)])
+                if partner is None:
+                    partner, partners_sequences = file.name, sequences
+                else:
+                    require_shared(sequences, file.name, partners_sequences, partner)
+            except DataError as error:
+                if failures is None:
+                    raise
+                failures[name] = error
+                del methylome.samples[kept:]
         yield methylome
 
 

@@ -50,12 +50,13 @@ class CallsFile:
         self.mentioned = np.zeros(0, bool)  # by sequence number
         self.level_scale = 1
         self._options, self._index = options, index
-        if options.format == "bigwig" or (options.format is None and is_bigwig(source)):
+        given = options.formats.get(self.name, options.formats.get("*"))
+        if given == "bigwig" or (given is None and is_bigwig(source)):
             name = "bigwig"
             self._blocks = self._open_bigwig(BigWig(source), within, threads)
         else:
             table = TableReader(source, block_bytes=block_bytes)
-            name = options.format or detect_format(table)
+            name = given or detect_format(table)
             if table.layout.width < {"bedgraph": 4, "bedmethyl": 11, "cgmap": 8, "bsmap": 8}.get(name, 6):
                 raise DataError(f"{table.layout.width} columns are too few for {name}. Check --format.", self.name)
             self._format = describe_format(name, table)
