@@ -23,6 +23,7 @@ class Design:
     levels: tuple[str, ...]
     groups: Ints  # each sample's place in ``levels``
     covariates: Floats  # samples by independent columns, of which the first is all ones
+    blocks: Ints  # each sample's pair or batch: the covariate with the most categories, or else all 0
     adjusted_for: tuple[str, ...] = ()
 
     @property
@@ -56,10 +57,9 @@ def two_groups(control: Sequence[str], treatment: Sequence[str], paired: bool = 
         )
     names = (*control, *treatment)
     groups = np.repeat([0, 1], [len(control), len(treatment)])
-    covariates = np.ones((len(names), 1))
-    if paired:
-        covariates = np.hstack([covariates, _indicators([*control, *control])])
-    return Design(names, ("control", "treatment"), groups, covariates, ("pair",) if paired else ())
+    blocks = np.tile(np.arange(len(control)), 2) if paired else np.zeros(len(names), int)
+    covariates = np.column_stack([np.ones(len(names)), np.eye(blocks.max() + 1)[blocks, 1:]])
+    return Design(names, ("control", "treatment"), groups, covariates, blocks, ("pair",) if paired else ())
 
 
 def factorial(
@@ -72,23 +72,37 @@ def factorial(
     levels = _control_first(list(dict.fromkeys(factor)), control)
     groups = np.array([levels.index(level) for level in factor])
     tested = np.eye(len(levels))[groups, 1:]
-    columns = np.ones((len(names), 1))
+    columns: Floats = np.ones((len(names), 1))
+    blocks = np.zeros(len(names), int)
     for name, values in (covariates or {}).items():
-        for column in _covariate_columns(name, values, np.hstack([columns, tested])).T:
-            if _is_independent(wider := np.column_stack([columns, column])):  # pairs within batches repeat the batches
-                columns = wider
-        if not _is_independent(np.hstack([columns, tested])):
+        categories = np.unique(values, return_inverse=True)[1]
+        added = np.eye(categories.max() + 1)[categories, 1:]
+        if _is_quantity(name, values, np.hstack([columns, tested, added])):
+            numbers = np.array([float(value) for value in values])
+            added = (numbers - numbers.mean())[:, None] / (numbers.std() or 1)
+        elif categories.max() > blocks.max():
+            blocks = categories
+        columns = with_independent(columns, added)  # pairs within batches repeat the batches
+        if np.linalg.matrix_rank(np.hstack([columns, tested])) < columns.shape[1] + tested.shape[1]:
             raise DataError(
                 f"the design is confounded: the groups' effect cannot be told from that of {name!r}. "
                 f"Add samples that share a value of {name!r} across groups, or leave it out of --adjust."
             )
-    design = Design(tuple(names), tuple(levels), groups, columns, tuple(covariates or ()))
+    design = Design(tuple(names), tuple(levels), groups, columns, blocks, tuple(covariates or ()))
     if design.residual_df == 0 and len(names) > 2:
         raise DataError(
             f"the design leaves no replicates: its groups and covariates use up all {len(names)} samples. "
             "Test a column whose values repeat, or adjust for less."
         )
     return design
+
+
+def with_independent(columns: Floats, added: Floats) -> Floats:
+    """The columns, then each added one that is no combination of those before it."""
+    for column in added.T:
+        if np.linalg.matrix_rank(wider := np.column_stack([columns, column])) == wider.shape[1]:
+            columns = wider
+    return columns
 
 
 def _control_first(levels: list[str], control: str | None) -> list[str]:
@@ -102,33 +116,21 @@ def _control_first(levels: list[str], control: str | None) -> list[str]:
     return [control, *(level for level in levels if level != control)]
 
 
-def _covariate_columns(name: str, values: Sequence[str], model: Floats) -> Floats:
+def _is_quantity(name: str, values: Sequence[str], model_with_categories: Floats) -> bool:
     """Batches and pairs are often numbered. So whole numbers that mostly repeat are categories, if the model allows."""
-    numbers = _finite_numbers(values)
-    categories = _indicators(values)
-    if numbers is None or len(set(values)) <= 2:
-        return categories
+    if len(set(values)) <= 2 or not all(map(_is_number, values)):
+        return False
     repeated = sum(count for count in Counter(values).values() if count > 1)
-    leaves_replicates = np.linalg.matrix_rank(np.hstack([model, categories])) < len(values)
+    leaves_replicates = np.linalg.matrix_rank(model_with_categories) < len(values)
     if all(value.isdecimal() for value in values) and repeated > len(values) / 2 and leaves_replicates:
         ledger.assumed(None, f"{name!r} holds {len(set(values))} categories. For a quantity, write 1.0 for 1")
-        return categories
+        return False
     ledger.assumed(None, f"{name!r} is a quantity with a linear effect. For categories, write b1 for 1")
-    return (numbers - numbers.mean())[:, None] / (numbers.std() or 1)
+    return True
 
 
-def _finite_numbers(values: Sequence[str]) -> Floats | None:
+def _is_number(text: str) -> bool:
     try:
-        numbers = [float(value) for value in values]
+        return math.isfinite(float(text))
     except ValueError:
-        return None
-    return np.array(numbers) if all(map(math.isfinite, numbers)) else None
-
-
-def _indicators(values: Sequence[str]) -> Floats:
-    """A column for each value but the first."""
-    return np.equal.outer(np.array(values), np.array(list(dict.fromkeys(values))))[:, 1:].astype(float)
-
-
-def _is_independent(columns: Floats) -> bool:
-    return bool(np.linalg.matrix_rank(columns) == columns.shape[1])
+        return False

@@ -1,0 +1,1 @@
+"""Differences in methylation between groups of samples, at a false discovery rate."""

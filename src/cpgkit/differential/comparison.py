@@ -1,0 +1,187 @@
+"""Groups of samples compared along the whole genome: the scan, and then what passes the false discovery rate."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.errors import DataError
+from cpgkit.core.parallel import ordered_map
+from cpgkit.differential.decoys import decoy_groups
+from cpgkit.differential.discovery import QValues, Tally, by_chance, by_decoys
+from cpgkit.differential.genes import GeneSums, TestedGenes
+from cpgkit.differential.landscape import Landscape
+from cpgkit.differential.linear import LinearModel, largest_change
+from cpgkit.differential.noise import learn_noise
+from cpgkit.differential.options import DiffOptions
+from cpgkit.differential.pieces import TrainingSample, in_every_group, pieces
+from cpgkit.differential.regions import Regions, grow_regions
+from cpgkit.differential.scan import LOWEST_WINDOW_SCORE, SITE_TAIL, Scanned, Scanner, Seeds, TestedSites
+from cpgkit.differential.shift import Shift
+from cpgkit.methylome.counts import Counts
+from cpgkit.methylome.design import Design
+from cpgkit.methylome.spool import Spool, Stored
+
+#: Sites, regions and genes. Three lists are three chances of a false find where nothing changed.
+_LISTS = 3
+NO_SHARED_SITES = (
+    "no site has reads in every group, so nothing can be compared. "
+    "Check that all samples were mapped to one genome, and what was excluded."
+)
+
+Found = TypeVar("Found", TestedSites, Regions, TestedGenes)
+
+
+@dataclass(frozen=True)
+class Rated(Generic[Found]):
+    found: Found
+    q_values: Floats
+
+
+@dataclass(frozen=True)
+class Comparison:
+    sites: list[Rated[TestedSites]]  # in pieces: those that pass or, with ``all_sites``, all
+    regions: Rated[Regions]  # those that pass
+    genes: Rated[TestedGenes] | None
+    landscape: Landscape
+    shift: Shift
+    decoys: int
+
+
+def compare_groups(
+    tables: Iterable[Counts],
+    training: TrainingSample,
+    design: Design,
+    options: DiffOptions,
+    genes: tuple[Ints, Ints] | None = None,
+    threads: int | None = 1,
+) -> Comparison:
+    """``training`` has seen the same ``tables``. ``genes`` are the keys of their starts and ends."""
+    if not training.sites:
+        raise DataError(NO_SHARED_SITES)
+    decoys = decoy_groups(design, options.seed)
+    noise = learn_noise(training.counts, design, options.max_gap)
+    scanner = Scanner(design, LinearModel(design, decoys), noise, options)
+    gene_sums = GeneSums(*genes, scanner) if genes else None
+    usable = (table.take(np.flatnonzero(in_every_group(table, design))) for table in tables)
+    with closing(Spool()) as spool:
+        genome = _ScannedGenome(spool, options, Landscape(len(design.levels), training.sites))
+        for piece in ordered_map(scanner, pieces(usable, options.max_gap), threads):
+            genome.add(piece)
+            if gene_sums:
+                gene_sums.add(piece)
+        if not genome.landscape.sites:
+            raise DataError(NO_SHARED_SITES)
+        false_sites, false_regions = genome.expected_by_chance(len(decoys))
+        regions = genome.regions(QValues(genome.seeds, false_regions))
+        # The rate is taken again, since joined windows are fewer calls.
+        site_q, region_q = QValues(genome.sites, false_sites), QValues(Tally().add(regions.scores), false_regions)
+        rates = [site_q, region_q]
+        if tested_genes := gene_sums.test() if gene_sums else None:
+            rates.append(
+                QValues(Tally().add(_counted(tested_genes, options)[tested_genes.sites > 0]), tested_genes.expected)
+            )
+        # Gatekeeping: nothing passes unless the best of one list does so with Bonferroni's correction for the lists.
+        gate = _LISTS * min(rate.smallest for rate in rates)
+        for rate in rates:
+            rate.raise_to(gate)
+
+        sites = [_rated_sites(piece.sites, site_q, options) for piece in genome.pieces()]
+    regions = regions.take(np.flatnonzero(region_q(regions.scores) <= options.fdr))
+    rated_genes = None
+    if tested_genes:
+        rated_genes = Rated(
+            tested_genes, np.where(tested_genes.sites > 0, rates[2](_counted(tested_genes, options)), np.nan)
+        )
+    return Comparison(
+        sites, Rated(regions, region_q(regions.scores)), rated_genes, genome.landscape, noise.shift, len(decoys)
+    )
+
+
+def _counted(found: TestedSites | Regions | TestedGenes, options: DiffOptions) -> Floats:
+    """The scores, but 0 for a change that is too small to count."""
+    return np.where(np.abs(largest_change(found.levels)[1]) >= options.min_difference, found.scores, 0)
+
+
+def _rated_sites(sites: TestedSites, rate: QValues, options: DiffOptions) -> Rated[TestedSites]:
+    q_values = rate(_counted(sites, options))
+    if options.all_sites:
+        return Rated(sites, q_values)
+    passing = np.flatnonzero(q_values <= options.fdr)
+    return Rated(sites.take(passing), q_values[passing])
+
+
+class _Piece(NamedTuple):
+    sites: TestedSites
+    seeds: Seeds
+
+
+@dataclass
+class _ScannedGenome:
+    """No q-value is known before the scan ends. Until then the scores are tallied, and the sites wait in a file."""
+
+    spool: Spool
+    options: DiffOptions
+    landscape: Landscape
+    sites: Tally = field(default_factory=Tally)
+    seeds: Tally = field(default_factory=Tally)
+    _decoy_sites: Tally = field(default_factory=Tally)
+    _decoy_seeds: Tally = field(default_factory=Tally)
+    _window_tests: float = 0
+    _stored: list[tuple[list[Stored], Seeds]] = field(default_factory=list)
+
+    def add(self, piece: Scanned) -> None:
+        if len(piece.sites.keys):
+            self.sites.add(_counted(piece.sites, self.options))
+            self.seeds.add(piece.seeds.scores)
+            self._decoy_sites.add(piece.decoy_site_scores)
+            self._decoy_seeds.add(piece.decoy_seed_scores)
+            self._window_tests += piece.window_tests
+            self.landscape.add(piece.sites)
+            self._stored.append((self.spool.put(field.ravel() for field in piece.sites), piece.seeds))
+
+    def expected_by_chance(self, decoys: int) -> tuple[Floats, Floats]:
+        """False sites and false regions. Without decoys, every window counts as a test of its own."""
+        if not decoys:
+            return by_chance(self.landscape.sites), by_chance(self._window_tests)
+        return (
+            by_decoys(self._decoy_sites, decoys, -np.log(SITE_TAIL), self.landscape.sites),
+            by_decoys(self._decoy_seeds, decoys, LOWEST_WINDOW_SCORE, self._window_tests),
+        )
+
+    def pieces(self) -> Iterator[_Piece]:
+        for stored, seeds in self._stored:
+            sites = TestedSites(*map(self.spool.get, stored))
+            yield _Piece(sites._replace(levels=sites.levels.reshape(-1, len(sites.keys))), seeds)
+
+    def regions(self, rate: QValues) -> Regions:
+        grown: list[Regions] = []
+        for sites, seeds in self._whole_clusters():
+            passing = seeds.take(np.flatnonzero(rate(seeds.scores) <= self.options.fdr))
+            if len(passing.scores) or not grown:
+                grown.append(grow_regions(sites, passing, self.options.max_gap))
+        regions = Regions(*(np.concatenate(fields, axis=-1) for fields in zip(*grown, strict=True)))
+        return regions.take(np.flatnonzero(_counted(regions, self.options)))
+
+    def _whole_clusters(self) -> Iterator[_Piece]:
+        """Pieces that were cut between close sites are put together again, so that a region can span the cut."""
+        held: list[_Piece] = []
+        for piece in self.pieces():
+            if held and piece.sites.keys[0] - held[-1].sites.keys[-1] > self.options.max_gap:
+                yield _joined(held)
+                held = []
+            held.append(piece)
+        yield _joined(held)
+
+
+def _joined(parts: list[_Piece]) -> _Piece:
+    sites = zip(*(part.sites for part in parts), strict=True)
+    offsets = np.cumsum([0, *(len(part.sites.keys) for part in parts[:-1])])
+    seeds = [(seeds.starts + at, seeds.ends + at, seeds.scores) for (_, seeds), at in zip(parts, offsets, strict=True)]
+    return _Piece(
+        TestedSites(*(np.concatenate(fields, axis=-1) for fields in sites)),
+        Seeds(*map(np.concatenate, zip(*seeds, strict=True))),
+    )

@@ -1,0 +1,66 @@
+"""False discovery rates from decoys: the calls that they make at a score, on average, over the calls that we make.
+
+Scores are on the scale of -ln p, and are tallied in fine steps so that memory does not grow with the genome.
+"""
+
+import numpy as np
+
+from cpgkit.core.arrays import Floats, Ints
+
+_STEP = 1 / 256
+_SCORES = np.arange(0, 700, _STEP)
+#: Beyond this many of the decoys' best scores they are too sparse to count, and an exponential tail stands in.
+_TAIL = 50
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._counts = np.zeros(len(_SCORES), np.int64)
+
+    def add(self, scores: Floats) -> "Tally":
+        np.add.at(self._counts, _steps(scores), 1)
+        return self
+
+    @property
+    def reaching(self) -> Ints:
+        """For each step, how many scores are at least that."""
+        return np.cumsum(self._counts[::-1])[::-1]
+
+
+def by_chance(tests: float) -> Floats:
+    """For each step, how many of these tests reach it if their p-values are right and nothing changed."""
+    return tests * np.exp(-_SCORES)
+
+
+def by_decoys(decoys: Tally, labellings: int, floor: float, tests: float) -> Floats:
+    """The same, as the decoys show it. Their tally is whole from the score ``floor`` up."""
+    reaching, lowest = decoys.reaching, int(np.ceil(floor / _STEP))
+    expected = (reaching + 1) / labellings
+    sparse = max(lowest, int(np.argmax(reaching <= _TAIL)))
+    # The mean excess is the tail's scale. A calibrated p-value has 1, which counts as one more score and as the least.
+    scale = max((reaching[sparse:].sum() * _STEP + 1) / (reaching[sparse] + 1), 1)
+    expected[sparse:] = expected[sparse] * np.exp((_SCORES[sparse] - _SCORES[sparse:]) / scale)
+    expected[:lowest] = np.geomspace(max(tests, expected[lowest]), expected[lowest], lowest, endpoint=False)
+    return expected
+
+
+class QValues:
+    """Benjamini and Hochberg's step-up rule, with the false calls that are ``expected`` at each step."""
+
+    def __init__(self, calls: Tally, expected: Floats) -> None:
+        reaching = calls.reaching
+        self._table = np.minimum.accumulate(np.where(reaching > 0, expected / np.maximum(reaching, 1), 1)).clip(max=1)
+
+    @property
+    def smallest(self) -> float:
+        return float(self._table[-1])
+
+    def raise_to(self, least: float) -> None:
+        self._table = np.maximum(self._table, min(least, 1))
+
+    def __call__(self, scores: Floats) -> Floats:
+        return self._table[_steps(scores)]
+
+
+def _steps(scores: Floats) -> Ints:
+    return np.clip(scores / _STEP, 0, len(_SCORES) - 1).astype(np.intp)

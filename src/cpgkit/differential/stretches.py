@@ -1,0 +1,105 @@
+"""One value for each sample in a stretch of the genome: a site, a window of neighbouring sites, or a gene.
+
+The value is a weighted mean of the sample's deviations from each site's level over all samples. Pooling reads instead
+would be Simpson's paradox, since samples cover different sites. And as a sample gives one value, neighbours that share
+reads do not pass for independent evidence.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cpgkit.core.arrays import Floats, Ints, ranges
+from cpgkit.differential.linear import reciprocal
+from cpgkit.methylome.counts import Counts
+
+#: Each is half as long again as the one before, so that some window fits any run of changed sites closely.
+WINDOW_SIZES = (3, 5, 8, 12, 18, 27, 40, 60, 90)
+_STEPS_PER_WINDOW = 4
+#: Added to a site's variance in its weight, so that a site whose few reads agree does not outweigh its neighbours.
+_VARIANCE_FLOOR = 0.1
+
+
+class Stretches(NamedTuple):
+    """The last axis runs over the stretches. Sampling gives a value the variance ``variance / weight``."""
+
+    values: Floats  # samples by stretches, as is the next
+    weights: Floats  # in reads
+    level: Floats
+    variance: Floats
+
+    def take(self, which: Ints | slice) -> "Stretches":
+        return self._make(field[..., which] for field in self)
+
+
+def single_sites(counts: Counts, dispersion: float) -> Stretches:
+    reads = counts.total.astype(np.float32)
+    levels = counts.methylated.astype(np.float32) / np.maximum(reads, 1)
+    weights = damped(reads, dispersion)
+    level = np.clip((weights * levels).sum(axis=0) * reciprocal(weights.sum(axis=0)), 0, 1)
+    return Stretches(levels - level, weights, level, level * (1 - level))
+
+
+def damped(weights: Floats, dispersion: float) -> Floats:
+    """However many reads there are, replicates still differ: no weight exceeds ``1 / dispersion``."""
+    return weights / (1 + np.float32(dispersion) * weights) if dispersion else weights
+
+
+def precision(level: Floats) -> Floats:
+    """How much a read tells of a change, at a site of this level."""
+    return 1 / (level * (1 - level) + np.float32(_VARIANCE_FLOOR))
+
+
+def summands(sites: Stretches) -> Floats:
+    """The rows that ``from_sums`` needs to be added up over each stretch."""
+    emphasis = precision(sites.level)
+    weights = sites.weights * emphasis
+    weight = weights.sum(axis=0)
+    shared = [weight * sites.level, weight * emphasis * sites.variance, weight * emphasis]
+    return np.vstack([weights * sites.values, weights, *shared])
+
+
+def from_sums(sums: Floats) -> Stretches:
+    sums = sums.astype(np.float32, copy=False)
+    deviations, weights = np.split(sums[:-3], 2)
+    levels, variances, emphases = sums[-3:]
+    weight, per_emphasis = weights.sum(axis=0), reciprocal(emphases)
+    level = np.clip(levels * reciprocal(weight), 0, 1)
+    return Stretches(
+        deviations * reciprocal(weights), weights * (weight * per_emphasis), level, variances * per_emphasis
+    )
+
+
+class RunningSums:
+    """Any run of sites as a stretch, by the difference of two running sums."""
+
+    def __init__(self, rows: Floats) -> None:
+        """``rows`` are the sites' ``summands``."""
+        self._running = np.zeros((rows.shape[1] + 1, len(rows)))  # a site's sums lie together, which is quick to gather
+        np.cumsum(rows.T, axis=0, dtype=float, out=self._running[1:])
+
+    def between(self, starts: Ints, ends: Ints) -> Stretches:
+        sums = self._running.take(ends, axis=0)
+        sums -= self._running.take(starts, axis=0)
+        return from_sums(sums.T.astype(np.float32, order="C"))
+
+
+def cluster_edges(keys: Ints, max_gap: int) -> Ints:
+    """Where each run of sites without a larger gap begins, and where the last one ends."""
+    return np.concatenate([[0], np.flatnonzero(np.diff(keys) > max_gap) + 1, [len(keys)]])
+
+
+def windows(edges: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+    """For each size, the starts and ends of overlapping windows. A cluster that is a little shorter is one window."""
+    firsts, lengths = edges[:-1], np.diff(edges)
+    shortest = WINDOW_SIZES[0]
+    for size in WINDOW_SIZES:
+        firsts, lengths = firsts[lengths >= shortest], lengths[lengths >= shortest]
+        step = -(-size // _STEPS_PER_WINDOW)
+        room = np.maximum(lengths - size, 0)
+        count = -(-room // step) + 1
+        offsets = np.minimum(ranges(np.zeros_like(count), count) * step, np.repeat(room, count))
+        starts = np.repeat(firsts, count) + offsets
+        yield size, starts, starts + np.repeat(np.minimum(lengths, size), count)
+        shortest = size + 1

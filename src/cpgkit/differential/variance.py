@@ -1,0 +1,96 @@
+"""How much replicates vary, learnt from many stretches of one size: an empirical Bayes prior, as in Smyth (2004).
+
+A sample's value has the variance ``s2 * stretch.variance * (1 / weight + dispersion)``. From stretch to stretch, ``s2``
+follows a scaled inverse chi-squared distribution, whose scale depends on the level. Few degrees of freedom mean that
+some stretches vary far more than most, as where animals differ in genotype, and then only agreeing replicates convince.
+All is fitted to residuals, by restricted maximum likelihood, so that a treatment's effect does not enter.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.differential.linear import LinearModel, reciprocal
+from cpgkit.differential.stretches import Stretches, damped
+
+FEWEST_STRETCHES = 100
+MOST_STRETCHES = 6000
+_LEVEL_EDGES = np.array([0.02, 0.08, 0.25, 0.5, 0.75, 0.92, 0.98], np.float32)
+#: Capped, since rare stretches that vary wildly hardly show in a likelihood, yet decide the top of a ranking.
+_DEGREES = (2, 3, 4, 6, 8, 12, 18, 27, 40)
+_DISPERSIONS = (0, 0.1, 0.3, 1, 3, 10)  # times the sampling variance at the median weight
+_STEPS = 4
+_POOLING = 50  # a level's scale is drawn toward that of all levels, as by this many degrees of freedom
+
+
+@dataclass(frozen=True)
+class Prior:
+    dispersion: float
+    scales: Floats  # by level
+    df: float
+
+    def scale_at(self, level: Floats) -> Floats:
+        return self.scales[np.searchsorted(_LEVEL_EDGES, level)]
+
+
+def flat_prior(scale: float, df: float, dispersion: float = 0) -> Prior:
+    return Prior(dispersion, np.full(len(_LEVEL_EDGES) + 1, scale, np.float32), df)
+
+
+#: For an input too small to learn from: replicates vary somewhat more than by sampling, and may vary far more.
+VAGUE = flat_prior(1, 3, 0.02)
+
+
+class _Residuals(NamedTuple):
+    squares: Floats
+    df: Ints
+    bins: Ints
+    log_jacobian: float
+
+
+def fit_prior(stretches: Stretches, model: LinearModel) -> Prior | None:
+    """None if too few stretches vary at all."""
+    varying = np.flatnonzero(stretches.variance > 0)
+    stretches = stretches.take(varying[:: len(varying) // MOST_STRETCHES + 1])
+    fit = model.fit(stretches.values, stretches.weights)
+    stretches = stretches.take(np.flatnonzero(fit.estimable[0] & (fit.df > 0)))
+    if len(stretches.level) < FEWEST_STRETCHES:
+        return None
+    usual_weight = float(np.median(stretches.weights[stretches.weights > 0]))
+    tried = {ratio / usual_weight: _residuals(stretches, model, ratio / usual_weight) for ratio in _DISPERSIONS}
+    dispersion = max(tried, key=lambda dispersion: _fit_scales(tried[dispersion], 8)[0])
+    fitted = {df: _fit_scales(tried[dispersion], df) for df in _DEGREES}
+    df = max(fitted, key=lambda df: fitted[df][0])
+    return Prior(dispersion, fitted[df][1].astype(np.float32), df)
+
+
+def _residuals(stretches: Stretches, model: LinearModel, dispersion: float) -> _Residuals:
+    weights = damped(stretches.weights, dispersion)
+    fit = model.fit(stretches.values, weights)
+    determinants = _log_sum(fit.information) + fit.log_determinant.sum(dtype=float)
+    squares = fit.residual[0] * reciprocal(stretches.variance)
+    bins = np.searchsorted(_LEVEL_EDGES, stretches.level)
+    return _Residuals(squares.astype(float), np.maximum(fit.df, 0), bins, (_log_sum(weights) - determinants) / 2)
+
+
+def _fit_scales(residuals: _Residuals, prior_df: float) -> tuple[float, Floats]:
+    """The log likelihood of a multivariate t, and its scale at each level, by parameter-expanded EM."""
+    squares, df, bins, log_jacobian = residuals
+    count = len(_LEVEL_EDGES) + 1
+    scales = np.full(count, squares.sum() / df.sum() + 1e-6)
+    for _ in range(_STEPS):
+        trust = (prior_df + df) / (prior_df + squares / scales[bins])
+        sums, degrees = np.bincount(bins, trust * squares, count), np.bincount(bins, trust * df, count)
+        scales = (sums + _POOLING * sums.sum() / degrees.sum()) / (degrees + _POOLING) + 1e-6
+    spread = prior_df * scales[bins]
+    likelihood = log_jacobian - (df @ np.log(spread) + (prior_df + df) @ np.log1p(squares / spread)) / 2
+    for degrees_left, stretches in enumerate(np.bincount(df).tolist()):
+        likelihood += stretches * (math.lgamma((prior_df + degrees_left) / 2) - math.lgamma(prior_df / 2))
+    return float(likelihood), scales
+
+
+def _log_sum(values: Floats) -> float:
+    return float(np.log(values[values > 0]).sum(dtype=float))
