@@ -11,7 +11,7 @@ from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import ordered_map
 from cpgkit.differential.decoys import decoy_groups
-from cpgkit.differential.discovery import QValues, Tally, by_chance, by_decoys
+from cpgkit.differential.discovery import QValues, ScoreTally, by_chance, by_decoys
 from cpgkit.differential.genes import GeneSums, TestedGenes
 from cpgkit.differential.landscape import Landscape
 from cpgkit.differential.linear import LinearModel, largest_change
@@ -42,7 +42,7 @@ class Rated(Generic[Found]):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Differences:
     sites: list[Rated[TestedSites]]  # in pieces: those that pass or, with ``all_sites``, all
     regions: Rated[Regions]  # those that pass
     genes: Rated[TestedGenes] | None
@@ -58,7 +58,7 @@ def compare_groups(
     options: DiffOptions,
     genes: tuple[Ints, Ints] | None = None,
     threads: int | None = 1,
-) -> Comparison:
+) -> Differences:
     """``training`` has seen the same ``tables``. ``genes`` are the keys of their starts and ends."""
     if not training.sites:
         raise DataError(NO_SHARED_SITES)
@@ -78,11 +78,13 @@ def compare_groups(
         false_sites, false_regions = genome.expected_by_chance(len(decoys))
         regions = genome.regions(QValues(genome.seeds, false_regions))
         # The rate is taken again, since joined windows are fewer calls.
-        site_q, region_q = QValues(genome.sites, false_sites), QValues(Tally().add(regions.scores), false_regions)
+        site_q, region_q = QValues(genome.sites, false_sites), QValues(ScoreTally().add(regions.scores), false_regions)
         rates = [site_q, region_q]
         if tested_genes := gene_sums.test() if gene_sums else None:
             rates.append(
-                QValues(Tally().add(_counted(tested_genes, options)[tested_genes.sites > 0]), tested_genes.expected)
+                QValues(
+                    ScoreTally().add(_counted(tested_genes, options)[tested_genes.sites > 0]), tested_genes.expected
+                )
             )
         # Gatekeeping: nothing passes unless the best of one list does so with Bonferroni's correction for the lists.
         gate = _LISTS * min(rate.smallest for rate in rates)
@@ -96,7 +98,7 @@ def compare_groups(
         rated_genes = Rated(
             tested_genes, np.where(tested_genes.sites > 0, rates[2](_counted(tested_genes, options)), np.nan)
         )
-    return Comparison(
+    return Differences(
         sites, Rated(regions, region_q(regions.scores)), rated_genes, genome.landscape, noise.shift, len(decoys)
     )
 
@@ -126,10 +128,10 @@ class _ScannedGenome:
     spool: Spool
     options: DiffOptions
     landscape: Landscape
-    sites: Tally = field(default_factory=Tally)
-    seeds: Tally = field(default_factory=Tally)
-    _decoy_sites: Tally = field(default_factory=Tally)
-    _decoy_seeds: Tally = field(default_factory=Tally)
+    sites: ScoreTally = field(default_factory=ScoreTally)
+    seeds: ScoreTally = field(default_factory=ScoreTally)
+    _decoy_sites: ScoreTally = field(default_factory=ScoreTally)
+    _decoy_seeds: ScoreTally = field(default_factory=ScoreTally)
     _window_tests: float = 0
     _stored: list[tuple[list[Stored], Seeds]] = field(default_factory=list)
 

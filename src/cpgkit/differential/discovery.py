@@ -13,11 +13,11 @@ _SCORES = np.arange(0, 700, _STEP)
 _TAIL = 50
 
 
-class Tally:
+class ScoreTally:
     def __init__(self) -> None:
         self._counts = np.zeros(len(_SCORES), np.int64)
 
-    def add(self, scores: Floats) -> "Tally":
+    def add(self, scores: Floats) -> "ScoreTally":
         np.add.at(self._counts, _steps(scores), 1)
         return self
 
@@ -32,7 +32,7 @@ def by_chance(tests: float) -> Floats:
     return tests * np.exp(-_SCORES)
 
 
-def by_decoys(decoys: Tally, labellings: int, floor: float, tests: float) -> Floats:
+def by_decoys(decoys: ScoreTally, labellings: int, floor: float, tests: float) -> Floats:
     """The same, as the decoys show it. Their tally is whole from the score ``floor`` up."""
     reaching, lowest = decoys.reaching, int(np.ceil(floor / _STEP))
     expected = (reaching + 1) / labellings
@@ -47,7 +47,7 @@ def by_decoys(decoys: Tally, labellings: int, floor: float, tests: float) -> Flo
 class QValues:
     """Benjamini and Hochberg's step-up rule, with the false calls that are ``expected`` at each step."""
 
-    def __init__(self, calls: Tally, expected: Floats) -> None:
+    def __init__(self, calls: ScoreTally, expected: Floats) -> None:
         reaching = calls.reaching
         self._table = np.minimum.accumulate(np.where(reaching > 0, expected / np.maximum(reaching, 1), 1)).clip(max=1)
 

@@ -1,6 +1,6 @@
 """A comparison in words."""
 
-from cpgkit.differential.comparison import Comparison
+from cpgkit.differential.comparison import Differences
 from cpgkit.differential.linear import largest_change
 from cpgkit.differential.options import DiffOptions
 from cpgkit.methylome.design import Design
@@ -18,7 +18,7 @@ def group_names(design: Design) -> tuple[str, ...]:
     return tuple(design.names[sample] for sample in design.groups.argsort())
 
 
-def finding(comparison: Comparison, design: Design, options: DiffOptions, context: str, features: str) -> str:
+def finding(comparison: Differences, design: Design, options: DiffOptions, context: str, features: str) -> str:
     """One sentence to quote, then the mean levels. A shift of the whole genome comes first: it explains the rest."""
     groups, shift = group_names(design), comparison.shift
     counts = [_counted(len(comparison.regions.q_values), "region")]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpgkit.core.arrays import Floats, Ints
-from cpgkit.differential.discovery import Tally, by_chance, by_decoys
+from cpgkit.differential.discovery import ScoreTally, by_chance, by_decoys
 from cpgkit.differential.moderated import moderated_tests
 from cpgkit.differential.regions import level_summands, mean_levels
 from cpgkit.differential.scan import Scanned, Scanner
@@ -43,7 +43,7 @@ class GeneSums:
         tested = np.flatnonzero(sites)
         levels, scores = np.full((self._groups, len(sites)), np.nan), np.full(len(sites), np.nan)
         levels[:, tested], scores[tested] = mean_levels(level_sums[:, tested]), 0
-        genes, decoys = from_sums(sums[:, tested]), Tally()
+        genes, decoys = from_sums(sums[:, tested]), ScoreTally()
         for members, prior in scanner.noise.of_genes(genes, sites[tested], scanner.design):
             tests = moderated_tests(genes.take(members), scanner.model, prior, _DECOY_TAIL, every_true=True)
             true = np.searchsorted(tests.labelling, 1)

@@ -16,7 +16,7 @@ from cpgkit.methylome.design import Design, with_independent
 _DEPENDENT = 1e-5
 
 
-class Fit(NamedTuple):
+class LinearFit(NamedTuple):
     """The last axis runs over the stretches. Labellings come before it, and groups but the control before those."""
 
     effects: Floats  # each group's difference from the control
@@ -51,7 +51,7 @@ class LinearModel:
         self._members = np.equal.outer(np.arange(1, self.tested + 1), labels).astype(np.float32)
         self._members_by_block = self._blocks[:, None, None] * self._members
 
-    def fit(self, values: Floats, weights: Floats) -> Fit:
+    def fit(self, values: Floats, weights: Floats) -> LinearFit:
         """Both are samples by stretches. A sample without reads has weight 0."""
         block_weights = self._blocks @ weights
         per_block = reciprocal(block_weights)
@@ -86,7 +86,7 @@ class LinearModel:
             crossed[group, group] += group_weights[group]
         effects, information, explained = _solve(crossed, _product(self._members, weighted), group_weights)
         total, weight = _dot(weighted, residuals), block_weights.sum(axis=0)
-        return Fit(effects, group_weights, information, explained, total, weight, df, log_determinant)
+        return LinearFit(effects, group_weights, information, explained, total, weight, df, log_determinant)
 
 
 def group_levels(level: Floats, effects: Floats, shares: Floats) -> Floats:

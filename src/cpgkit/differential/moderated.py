@@ -20,7 +20,7 @@ class Tests(NamedTuple):
     levels: Floats  # groups by tests
 
     def take(self, which: Ints | slice) -> "Tests":
-        return self._make(field[..., which] for field in self)
+        return Tests._make(field[..., which] for field in self)
 
 
 def moderated_tests(

@@ -24,7 +24,7 @@ class Regions(NamedTuple):
     scores: Floats
 
     def take(self, which: Ints) -> "Regions":
-        return self._make(field[..., which] for field in self)
+        return Regions._make(field[..., which] for field in self)
 
 
 def level_summands(sites: TestedSites) -> Floats:

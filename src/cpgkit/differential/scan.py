@@ -30,7 +30,7 @@ class TestedSites(NamedTuple):
     scores: Floats  # -ln p
 
     def take(self, which: Ints | slice) -> "TestedSites":
-        return self._make(field[..., which] for field in self)
+        return TestedSites._make(field[..., which] for field in self)
 
 
 class Seeds(NamedTuple):
@@ -41,7 +41,7 @@ class Seeds(NamedTuple):
     scores: Floats
 
     def take(self, which: Ints) -> "Seeds":
-        return self._make(field[which] for field in self)
+        return Seeds._make(field[which] for field in self)
 
 
 class Scanned(NamedTuple):

@@ -30,7 +30,7 @@ class Stretches(NamedTuple):
     variance: Floats
 
     def take(self, which: Ints | slice) -> "Stretches":
-        return self._make(field[..., which] for field in self)
+        return Stretches._make(field[..., which] for field in self)
 
 
 def single_sites(counts: Counts, dispersion: float) -> Stretches:

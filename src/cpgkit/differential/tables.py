@@ -10,7 +10,7 @@ import polars as pl
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.coordinates import position_of, sequence_of
 from cpgkit.core.intervals import Cover
-from cpgkit.differential.comparison import Comparison
+from cpgkit.differential.comparison import Differences
 from cpgkit.differential.linear import largest_change
 from cpgkit.differential.neighbours import NO_GENE, nearest_genes, overlapped_parts
 from cpgkit.methylome.design import Design
@@ -32,7 +32,7 @@ class GeneMap:
 
 @dataclass(frozen=True)
 class Tables:
-    comparison: Comparison
+    comparison: Differences
     design: Design
     sequences: pl.Series  # their names, by number
     gene_map: GeneMap | None

@@ -48,7 +48,7 @@ def diff_figure(
         samples.set_title("A  Samples")
         draw_pca(samples, similarity, members, flagged)
         _draw_levels(levels, tables, groups)
-        _draw_genome(figure.add_axes((0.09, 0.365, 0.88, 0.175)), tables, groups)
+        _draw_genome(figure.add_axes((0.09, 0.365, 0.88, 0.175)), tables)
         figure.text(0.09, 0.283, "D  The best regions, with a line for each sample", fontsize=9)
         if not best:
             say_instead(figure.add_axes((0.09, 0.06, 0.88, 0.17)), "No region passes")
@@ -73,7 +73,7 @@ def _draw_levels(axes: Axes, tables: Tables, groups: Sequence[str]) -> None:
     axes.plot([0, top], [0, top], color=GREY, linewidth=0.5)
     _mark_regions(axes, best[0], best[shown], best[shown] - best[0])
     axes.set(xlabel=f"Level in {groups[0]}", ylabel=f"Level in {groups[shown]}", xlim=(0, top), ylim=(0, top))
-    axes.set_title(f"B  Levels in runs of {TILE_SITES} sites (grey) and regions")
+    axes.set_title(f"B  Runs of {TILE_SITES} sites (grey), and regions")
     axes.locator_params(nbins=5)
 
 
@@ -88,7 +88,7 @@ class _GenomeAxis:
         return self.edges[np.searchsorted(self.sequences, sequence_of(keys))] + position_of(keys) / 1e6
 
 
-def _draw_genome(axes: Axes, tables: Tables, groups: Sequence[str]) -> None:
+def _draw_genome(axes: Axes, tables: Tables) -> None:
     landscape, regions = tables.comparison.landscape, tables.comparison.regions.found
     ends = landscape.sequence_ends
     genome = _GenomeAxis(sequence_of(ends), np.append(0, np.cumsum((position_of(ends) + 1) / 1e6)))
@@ -110,7 +110,7 @@ def _draw_genome(axes: Axes, tables: Tables, groups: Sequence[str]) -> None:
     reach = max(np.abs(axes.get_ylim()).max(), 0.05)
     some = f"the best {_MOST_POINTS:,} " if len(regions.scores) > _MOST_POINTS else ""
     axes.set_title(f"C  Mean difference along the genome (grey), and {some}regions")
-    axes.set(xlim=(bins[0], bins[-1]), ylim=(-reach, reach), ylabel=f"Difference from\n{groups[0]}")
+    axes.set(xlim=(bins[0], bins[-1]), ylim=(-reach, reach), ylabel="Difference in level")
     names = legible_names(tables.sequences.gather(genome.sequences[:_MOST_NAMED_SEQUENCES]).to_list(), 12)
     if len(ends) == 1:
         axes.set_xlabel(f"Position on {names[0]} (Mb)")
