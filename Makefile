@@ -15,8 +15,7 @@ help:  ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
 
 demo: $(DEV)  ## from a FASTA file to a methylation call, in demo/
-	$(BIN)/cpgkit cpgoe -f test-data/mosaic.fa.gz -h -o demo/mosaic.tsv
-	$(BIN)/cpgkit kde -B demo/mosaic.tsv --out-dir demo
+	$(BIN)/cpgkit kde test-data/mosaic.fa.gz -B --classes --out-dir demo
 	@echo "The figures are demo/KDE.pdf and demo/outliers_hist.pdf. The call is in demo/methylation.tsv."
 
 test: test-python test-galaxy  ## both of the next two

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from cpgkit.api.calibrate import calibrate as calibrate
     from cpgkit.api.compare import compare as compare
     from cpgkit.api.cpgoe import cpgoe as cpgoe
+    from cpgkit.api.diff import diff as diff
     from cpgkit.api.divergence import divergence as divergence
     from cpgkit.api.dmp import dmp as dmp
     from cpgkit.api.gof import gof as gof
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from cpgkit.boundary.options import MatrixOptions as MatrixOptions
     from cpgkit.core.errors import DataError as DataError
     from cpgkit.core.errors import UsageError as UsageError
+    from cpgkit.differential.options import DiffOptions as DiffOptions
     from cpgkit.io.calls.options import CallsOptions as CallsOptions
     from cpgkit.oe.options import CalibrateOptions as CalibrateOptions
     from cpgkit.oe.options import CpgoeOptions as CpgoeOptions
@@ -33,6 +35,8 @@ _HOMES = {
     **dict.fromkeys(("MatrixOptions", "CompareOptions"), "boundary.options"),
     **dict.fromkeys(("DivergenceOptions", "GofOptions", "DmpOptions"), "signal.options"),
     **dict.fromkeys(("DataError", "UsageError"), "core.errors"),
+    "diff": "api.diff",
+    "DiffOptions": "differential.options",
     "CallsOptions": "io.calls.options",
 }
 

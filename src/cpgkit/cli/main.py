@@ -21,6 +21,7 @@ COMMANDS = {
     "calibrate": "check ratios against measured methylation, and find the best cut-off",
     "matrix": "line up methylation levels around boundaries such as intron-exon",
     "compare": "compare the two sides of a boundary, free of Simpson's paradox",
+    "diff": "find the sites, regions and genes that differ between groups",
     "divergence": "how far a sample's methylation is from a reference, at each cytosine",
     "gof": "choose the noise model that fits those divergences best",
     "dmp": "find differentially methylated positions under that model",
