@@ -27,7 +27,9 @@ def _write(path: Path, lines: int, top: str, rows_of: Callable[[Gene, int], Iter
         for number, gene in enumerate(genes):
             for kind, start, end, attributes in rows_of(gene, number):
                 phase = 0 if kind == "CDS" else "."
-                stream.write(f"{gene.chrom}\tGnomon\t{kind}\t{start + 1}\t{end}\t.\t{gene.strand}\t{phase}\t{attributes}\n")
+                stream.write(
+                    f"{gene.chrom}\tGnomon\t{kind}\t{start + 1}\t{end}\t.\t{gene.strand}\t{phase}\t{attributes}\n"
+                )
 
 
 def _isoforms(gene: Gene, number: int) -> Iterator[tuple[int, list[tuple[int, int]]]]:

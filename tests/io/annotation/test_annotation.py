@@ -127,9 +127,9 @@ def test_a_missing_start_codon_counts_where_others_have_one(tmp_path):
         ("##gff-version 3\nc\tx\texon\t9\t1\t.\t+\t.\tParent=a\n", "line 2: start and end"),
         ("c\t1\t9\nc\t9\t1\n", "line 2: a BED interval"),
         ("c\t0\t9\tt\t0\t+\t0\t9\t0\t2\t3,3,\t0,\n", "line 1: the block sizes"),
-        ("c\t5\t5\t50\t2\t2\n", "line 1: a BED interval"),
+        ("c\t5\t5\t50\t2\t2\n", "methylation calls, not an annotation"),
         ("gene\t0.5\n", "not a GFF3, GTF or BED"),
-        (">c\nACGT\n", "looks like a FASTA file"),
+        (">c\nACGT\n", "this is a FASTA file"),
         ("", "the file is empty"),
     ],
 )

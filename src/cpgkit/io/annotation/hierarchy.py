@@ -1,122 +1,203 @@
 """From GFF or GTF lines to transcripts, whichever levels of gene, mRNA and exon the file leaves out."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 import polars as pl
 
 from cpgkit.core.errors import DataError, examples
+from cpgkit.io.annotation.gff import MARKS, starts_run
 from cpgkit.io.annotation.model import PLACE, Annotation, coordinates_name, merge_parts
 
 _EXONS = ["exon", "pseudogenic_exon", "noncoding_exon", "coding_exon"]
 _UTRS = ["utr", "five_prime_utr", "three_prime_utr", "5utr", "3utr", "5'-utr", "3'-utr"]
 _PARTS = [*_EXONS, *_UTRS, "cds", "start_codon", "stop_codon"]
+_IDENTITY = ("name", "chrom", "strand")  # of a transcript
+_DEPTH = 3  # from a gene to its primary transcript, a miRNA and its exons
 
 _type = pl.col("type")
-_is_exon = _type.is_in(_EXONS)
-_is_gene = _type.str.ends_with("gene") & pl.col("parent").is_null()
+_is_exon, _is_part = _type.is_in(_EXONS), _type.is_in(_PARTS)
+_is_gene = _type.cat.ends_with("gene") & pl.col("parent").is_null()
+_as_text = pl.col(pl.Categorical).cast(pl.String)
+
+
+class _Transcripts(NamedTuple):
+    heads: pl.DataFrame  # a row for each, in order
+    parts: pl.DataFrame  # ``transcript``, ``type``, ``start``, ``end``, ``phase`` and the marks
 
 
 class GffAnnotation(Annotation):
     def __init__(self, source: str, rows: pl.DataFrame) -> None:
+        """``rows`` are as ``gff`` makes them."""
         self.source = source
         self._rows = rows
+        self._coded = rows.schema["type"]
 
     @cached_property
-    def _parts(self) -> pl.DataFrame:
-        """The parts of transcripts, once for each owner, with its ``name``, ``gene`` and ``transcript`` number."""
-        rows = self._rows
-        declared = rows.filter(~_type.is_in(_PARTS), pl.col("id").is_not_null()).unique("id", keep="first")
-        declared = declared.select(
-            name="id",
-            owner_type="type",
-            owner_is_gene=_is_gene,
-            owner_gene=pl.when(_is_gene)
-            .then("id")
-            .otherwise(pl.coalesce(pl.col("parent").str.extract("([^,]+)"), "gene")),
-            owner_partial="partial",
-        )
-        parts = rows.filter(_type.is_in(_PARTS))
-        parts = parts.with_columns(
-            name=pl.coalesce("parent", "id", "gene"), shared=pl.col("parent").str.contains(",", literal=True)
-        )
-        if parts["name"].has_nulls():
-            parts = parts.with_columns(pl.col("name").fill_null(coordinates_name()))
-        if parts["shared"].any():
-            parts = parts.with_columns(pl.col("name").str.split(",")).explode("name", empty_as_null=True)
-        childless = rows.filter(_type.is_in(["mrna", "transcript"])).with_columns(
-            type=pl.lit("exon"), name=pl.coalesce("id", coordinates_name()), shared=False
-        )
-        parts = pl.concat([parts, childless.join(parts, on="name", how="anti", maintain_order="left")])
-        parts = parts.join(declared, on="name", how="left", maintain_order="left")
+    def types(self) -> list[str]:
+        return self._rows["type"].unique(maintain_order=True).to_list()
 
-        # TAIR gives each CDS its protein as a second parent.
-        protein = pl.col("owner_type").is_in(["protein", "polypeptide"]) | pl.col("name").str.ends_with("-Protein")
-        parts = parts.filter(~(pl.col("shared") & protein).fill_null(False))
-        if parts["owner_is_gene"].any():
-            parts = _split_isoforms(parts)
-        # A gene named like its transcript, as in UCSC's GTF, says nothing about isoforms.
-        own_gene = pl.when(pl.col("gene") != pl.col("name")).then("gene")
-        told = pl.when(pl.col("owner_is_gene") | (pl.col("owner_gene") != pl.col("name"))).then("owner_gene")
-        first_row = pl.col("row").min().over("name", "chrom", "strand")
-        return parts.with_row_index("row").with_columns(
-            gene=pl.coalesce(told, own_gene), transcript=(first_row.rank("dense") - 1).cast(pl.UInt32)
-        )
+    @property
+    def has_gene_models(self) -> bool:
+        return bool(self.owners.height or self.declared_genes.height)
+
+    @cached_property
+    def circular(self) -> Mapping[str, int]:
+        return dict(self._rows.filter(pl.col("circular") & (pl.col("start") == 0)).select("chrom", "end").iter_rows())
+
+    def as_table(self) -> pl.DataFrame:
+        rows = self._rows.with_columns(gene=self._genes_of_rows())
+        classes = ["class"] if rows["class"].count() else []
+        columns = ("chrom", "start", "end", "strand", "type", "gene", "id", "parent", *classes, "phase", *MARKS)
+        return rows.select(columns).with_columns(_as_text)
 
     @cached_property
     def owners(self) -> pl.DataFrame:
-        return self._parts.select("transcript", "name", "gene").unique("transcript", keep="first").sort("transcript")
+        return self._assembled.heads.select("transcript", "name", "gene", "class").with_columns(_as_text)
 
     @cached_property
     def exons(self) -> pl.DataFrame:
-        return merge_parts(
-            self._parts.filter(_is_exon | ~_is_exon.any().over("transcript")).select("transcript", *PLACE)
-        )
+        return self._merged(_is_exon | ~self._in_transcript_with(_is_exon))
 
     @cached_property
     def cds(self) -> pl.DataFrame:
-        coding = self._parts.filter(_type.is_in(["cds", "stop_codon"]), (_type == "cds").any().over("transcript"))
-        return merge_parts(coding.select("transcript", *PLACE))
+        return self._merged(_type.is_in(["cds", "stop_codon"]) & self._in_transcript_with(_type == "cds"))
 
     @cached_property
     def cds_ends(self) -> pl.DataFrame:
-        parts = self._parts
-        forward = pl.col("strand").first() == "+"
+        heads, parts = self._assembled
         is_cds = _type == "cds"
-        marks = pl.col("partial").filter(is_cds).str.join(" ")
-        tags = pl.concat_str("partial", "owner_partial", ignore_nulls=True).str.join(" ")
-        # NCBI marks the left or right end as open, or else only says that something is missing.
-        vague = marks.str.contains("partial=true") & ~marks.str.contains("_range")
-        left_open, right_open = marks.str.contains("start_range") | vague, marks.str.contains("end_range") | vague
-        phases = pl.col("phase").filter(is_cds).sort_by(pl.col("start").filter(is_cds)).fill_null(0)
 
-        def has(codon: str) -> pl.Expr:
-            return (_type == codon).any() if (parts["type"] == codon).any() else pl.lit(True)
+        def has_codon(codon: str) -> pl.Expr:
+            return self._in_transcript_with(_type == codon) if codon in self.types else pl.lit(True)
 
-        start_open = (
-            pl.when(forward).then(left_open | (phases.first() != 0)).otherwise(right_open | (phases.last() != 0))
+        open_5, open_3 = (pl.col(mark) | self._in_transcript_with(pl.col(mark)) for mark in ("partial_5", "partial_3"))
+        vague = self._in_transcript_with(is_cds & pl.col("partial")) & ~open_5 & ~open_3  # either end may be open
+        in_order = parts.select("transcript", "type", "start", "phase").filter(is_cds).group_by("transcript")
+        phases = in_order.agg(
+            left=pl.col("phase").min_by("start").fill_null(0), right=pl.col("phase").max_by("start").fill_null(0)
         )
-        end_open = pl.when(forward).then(right_open).otherwise(left_open)
-        coding = parts.filter(is_cds.any().over("transcript"))
-        return coding.group_by("transcript").agg(
-            start_complete=has("start_codon") & ~start_open & ~tags.str.contains("cds_start_NF"),
-            end_complete=has("stop_codon") & ~end_open & ~tags.str.contains("cds_end_NF"),
+        in_frame = pl.when(pl.col("strand") == "+").then("left").otherwise("right") == 0
+        return heads.join(phases, on="transcript", maintain_order="left").select(
+            "transcript",
+            start_complete=has_codon("start_codon") & ~open_5 & ~vague & in_frame,
+            end_complete=has_codon("stop_codon") & ~open_3 & ~vague,
         )
 
     @cached_property
     def declared_genes(self) -> pl.DataFrame:
-        return self._rows.filter(_is_gene).select(*PLACE, gene=pl.coalesce("id", coordinates_name()))
+        genes = self._rows.filter(_is_gene).with_columns(_as_text)
+        return genes.select(*PLACE, "class", gene=pl.coalesce("id", coordinates_name()))
 
     def of_type(self, kind: str) -> pl.DataFrame:
-        rows = self._rows.filter(_type == kind.lower())
-        if not rows.height:
-            types = self._rows["type"].unique(maintain_order=True)
-            raise DataError(f"there is no feature of type {kind!r}. The types are {examples(types, 20)}.", self.source)
-        return rows.select(*PLACE, name=pl.coalesce("id", coordinates_name()))
+        kinds = [name.strip() for name in kind.lower().split(",")]
+        if lacking := [name for name in kinds if name not in self.types]:
+            cause = f"there is no feature of type {examples(lacking)}. The types are {examples(self.types, 20)}."
+            raise DataError(cause, self.source)
+        rows = self._rows.filter(_type.is_in(kinds))
+        if len(kinds) > 1:  # an element and its fragments, say, are one feature
+            rows = rows.filter(~pl.col("parent").is_in(rows["id"].drop_nulls().implode()).fill_null(False))
+        rows = rows.select(*PLACE, "id", "class").with_columns(_as_text)
+        return rows.select(*PLACE, "class", name=pl.coalesce("id", coordinates_name())).unique(maintain_order=True)
 
+    @cached_property
+    def _declared(self) -> pl.DataFrame:
+        """What parts may belong to, by its id: ``owner``."""
+        rows = self._rows.filter(~_is_part & pl.col("id").is_not_null()).unique("id", keep="first")
+        return rows.select(
+            owner="id",
+            owner_type="type",
+            owner_is_gene=_is_gene,
+            owner_gene=pl.when(_is_gene).then("id").otherwise(pl.coalesce("parent", "gene")),
+            owner_class="class",
+            partial_5="partial_5",
+            partial_3="partial_3",
+        )
 
-def _split_isoforms(parts: pl.DataFrame) -> pl.DataFrame:
-    """Without mRNA lines, the parts of a gene that share an ID are one of its transcripts."""
-    chained = (pl.len().over("name", "id") > 1) & pl.col("id").is_not_null()
-    with_its_exons = _is_exon.any().over("name", "id") | ~_is_exon.any().over("name")
-    apart = pl.col("owner_is_gene").fill_null(False) & chained & with_its_exons
-    return parts.with_columns(name=pl.when(apart).then("id").otherwise("name"))
+    @cached_property
+    def _assembled(self) -> _Transcripts:
+        parts = self._without_proteins(self._owned_parts())
+        parts = parts.with_columns(name=self._isoform_names(parts))
+        opens_run = parts.select(starts_run(*_IDENTITY)).to_series()
+        runs = parts.select(*_IDENTITY, "owner", "gene", "class").filter(opens_run)
+        heads = runs.unique(_IDENTITY, keep="first", maintain_order=True).with_row_index("transcript")
+        numbers = runs.join(heads, on=_IDENTITY, maintain_order="left")["transcript"]
+
+        heads = heads.join(self._declared, on="owner", how="left", maintain_order="left")
+        # A gene named like its transcript, as in UCSC's GTF, says nothing about isoforms.
+        own_gene = pl.when(pl.col("gene") != pl.col("name")).then("gene")
+        told = pl.when(pl.col("owner_is_gene") | (pl.col("owner_gene") != pl.col("name"))).then("owner_gene")
+        heads = heads.select(
+            "transcript",
+            *_IDENTITY,
+            pl.col("partial_5", "partial_3").fill_null(False),
+            pl.coalesce("owner_class", "class").alias("class"),
+            gene=pl.coalesce(told, own_gene),
+        )
+        parts = parts.select(
+            "type", "start", "end", "phase", *MARKS, transcript=numbers.gather(opens_run.cum_sum() - 1)
+        )
+        return _Transcripts(heads, parts)
+
+    def _owned_parts(self) -> pl.DataFrame:
+        """The parts, each with its ``owner``'s id. A transcript without any is its own exon."""
+        parts = self._rows.filter(_is_part).with_columns(owner=pl.coalesce("parent", "id", "gene"))
+        wholes = self._rows.filter(_type.is_in(["mrna", "transcript"])).with_columns(owner="id")
+        parts, wholes = self._named(parts), self._named(wholes)
+        childless = wholes.filter(~pl.col("owner").is_in(parts.filter(starts_run("owner"))["owner"].implode()))
+        return pl.concat([parts, childless.with_columns(type=pl.lit("exon", self._coded))])
+
+    def _named(self, rows: pl.DataFrame) -> pl.DataFrame:
+        unnamed = rows["owner"].is_null().arg_true()
+        if unnamed.is_empty():
+            return rows
+        names = rows[unnamed].select(coordinates_name().cast(self._coded)).to_series()
+        return rows.with_columns(owner=rows["owner"].scatter(unnamed, names))
+
+    def _without_proteins(self, parts: pl.DataFrame) -> pl.DataFrame:
+        """TAIR gives each CDS its protein as a second parent."""
+        declared = self._declared.filter(pl.col("owner_type").is_in(["protein", "polypeptide"]))["owner"]
+        owners = parts["owner"].filter(parts.select(starts_run("owner")).to_series())
+        proteins = pl.concat([declared, owners.filter(owners.cast(pl.String).str.ends_with("-Protein"))])
+        if proteins.is_empty():
+            return parts
+        of_protein = pl.col("owner").is_in(proteins.implode())
+        return parts.filter(~of_protein | of_protein.all().over("type", *PLACE))
+
+    def _isoform_names(self, parts: pl.DataFrame) -> pl.Series:
+        """Each part's transcript. Without mRNA lines, the parts of a gene that share an ID are one isoform."""
+        genes = self._declared.filter("owner_is_gene")["owner"]
+        direct = (
+            parts.select("owner", "id", "type").with_row_index("row").filter(pl.col("owner").is_in(genes.implode()))
+        )
+        chained = (pl.len().over("owner", "id") > 1) & pl.col("id").is_not_null()
+        with_its_exons = _is_exon.any().over("owner", "id") | ~_is_exon.any().over("owner")
+        apart = direct.filter(chained & with_its_exons)
+        return parts["owner"].clone().scatter(apart["row"], apart["id"]) if apart.height else parts["owner"]
+
+    def _in_transcript_with(self, condition: pl.Expr) -> pl.Expr:
+        """Whether a row's ``transcript`` has a part that meets the condition."""
+        heads, parts = self._assembled
+        meeting = parts.select(pl.col("transcript").filter(condition)).to_series()
+        return pl.lit(pl.repeat(False, heads.height, eager=True).scatter(meeting, True)).gather(pl.col("transcript"))
+
+    def _merged(self, chosen: pl.Expr) -> pl.DataFrame:
+        heads, parts = self._assembled
+        merged = merge_parts(parts.lazy().filter(chosen).select("transcript", "start", "end").collect())
+        sequences = heads.select("chrom", "strand").with_columns(_as_text)[merged["transcript"]]
+        return merged.hstack(sequences).select("transcript", *PLACE)
+
+    def _genes_of_rows(self) -> pl.Series:
+        """The gene that each row descends from, so that choosing rows by gene keeps whole genes."""
+        rows = self._rows.select("parent", own="gene", gene=pl.when(_is_gene).then("id"), is_part=_is_part)
+        for _ in range(_DEPTH):
+            rows = rows.join(self._declared, left_on="parent", right_on="owner", how="left", maintain_order="left")
+            reached = pl.when("owner_is_gene").then("parent")
+            rows = rows.select("own", "is_part", gene=pl.coalesce("gene", reached), parent="owner_gene")
+        named = self._rows.join(self._declared, left_on="parent", right_on="owner", how="left", maintain_order="left")
+        # Where genes have no lines, a transcript's parent is still its gene.
+        told = named.select(
+            pl.when(_is_part).then("owner_gene").when(_type.is_in(["mrna", "transcript"])).then("parent")
+        )
+        return rows.select(pl.coalesce("gene", told.to_series(), "own")).to_series()

@@ -27,6 +27,10 @@ Source: TypeAlias = str | os.PathLike[str] | InMemory
 
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20
+NOT_UTF8 = "the text is not UTF-8. Save the file with UTF-8 encoding."
+CUT_OFF = (
+    "the file seems cut off within its last line. Fetch it again or, if that line is whole, end it with a line end."
+)
 _SAMPLE_BYTES = 24 << 20
 _REUSED_BYTES = 30 << 20  # just under the most that glibc will take as its threshold
 
@@ -37,6 +41,7 @@ class Block(NamedTuple):
     data: bytes
     first_line: int
     lines: int
+    ended: bool = True  # False for a file's last line, if it came without a line end
 
 
 def source_list(sources: Source | Iterable[Source]) -> list[Source]:
@@ -66,7 +71,7 @@ def decode(data: bytes, source: Source, first_line: int) -> str:
         return data.decode()
     except UnicodeDecodeError as error:
         line = first_line + data.count(b"\n", 0, error.start)
-        raise DataError("the text is not UTF-8. Save the file with UTF-8 encoding.", describe(source), line) from None
+        raise DataError(NOT_UTF8, describe(source), line) from None
 
 
 def raw_chunks(source: Source, size: int) -> Iterator[bytes]:
@@ -138,7 +143,7 @@ def line_blocks(source: Source, size: int = BLOCK_BYTES) -> Iterator[Block]:
         line += lines
     if rest:
         ledger.warn(describe(source), "the last line has no line end. Check that the file was not cut off")
-        yield Block(rest + b"\n", line, 1)
+        yield Block(rest + b"\n", line, 1, ended=False)
 
 
 def _raise_mmap_threshold() -> None:
