@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cpgkit.core.arrays import Columns
 from cpgkit.core.errors import DataError
+from cpgkit.io.text.digits import rounded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,12 +29,14 @@ def from_rows(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Colu
     return {column: [row.get(column) for row in rows] for column in columns}
 
 
-def write_table(table: Table, stream: IO[bytes], *, header: bool = True, exact: bool = True) -> None:
+def write_table(table: Table, stream: IO[bytes], *, header: bool = True, exact: bool = False) -> None:
     """Write a table, or one more block of it without ``header``.
 
-    Numbers are written in full; Float32 columns give shorter ones, of about seven digits.
+    Numbers get seven significant digits. ``exact`` keeps all, for a table that is read back.
     """
     frame = as_polars(table)
+    if not exact:
+        frame = frame.with_columns(_rounded(column) for column in frame.iter_columns() if column.dtype == pl.Float64)
     texts = [_inert(column) for column in frame.iter_columns() if column.dtype == pl.String]
     numbers = pl.col(pl.Float32, pl.Float64)
     infinite = [column.name for column in frame.select(numbers.is_infinite().any()) if column.item()]
@@ -47,8 +50,8 @@ def write_table(table: Table, stream: IO[bytes], *, header: bool = True, exact: 
         stream.write(text.getbuffer())
 
 
-def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = False, exact: bool = True) -> None:
-    """Write a table that comes in blocks. ``brief`` numbers have about seven digits, which halves a large file."""
+def write_blocks(blocks: Iterable[Table], stream: IO[bytes], *, brief: bool = False, exact: bool = False) -> None:
+    """Write a table that comes in blocks. ``brief`` numbers are of single precision: as short, and quicker to write."""
     for number, block in enumerate(map(as_polars, blocks)):
         write_table(block.cast({pl.Float64: pl.Float32}) if brief else block, stream, header=number == 0, exact=exact)
 
@@ -85,6 +88,10 @@ def _array(column: pl.Series) -> NDArray[Any]:
 
 def as_polars(table: Table) -> pl.DataFrame:
     return table if isinstance(table, pl.DataFrame) else pl.DataFrame(dict(table), strict=False)
+
+
+def _rounded(column: pl.Series) -> pl.Series:
+    return pl.Series(column.name, rounded(column.to_numpy()))
 
 
 def _inert(cells: pl.Series) -> pl.Series:
