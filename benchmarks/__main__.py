@@ -9,7 +9,22 @@ from pathlib import Path
 
 from benchmarks.timing import CPGKIT, Case, Result, measure
 
-TOOLS = ("startup", "cpgoe", "kde", "mixtures", "matrix", "compare", "divergence", "gof", "dmp")
+TOOLS = (
+    "startup",
+    "cpgoe",
+    "kde",
+    "mixtures",
+    "matrix",
+    "compare",
+    "divergence",
+    "gof",
+    "dmp",
+    "diff",
+    "levels",
+    "profile",
+    "annotation",
+    "bigwig",
+)
 SCALES = {"tiny": 0.01, "usual": 1, "ten times": 10}
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from cpgkit.api.annotation import read_annotation as read_annotation
     from cpgkit.api.calibrate import calibrate as calibrate
     from cpgkit.api.compare import compare as compare
     from cpgkit.api.cpgoe import cpgoe as cpgoe
@@ -37,6 +38,7 @@ _HOMES = {
     **dict.fromkeys(("DataError", "UsageError"), "core.errors"),
     "diff": "api.diff",
     "DiffOptions": "differential.options",
+    "read_annotation": "api.annotation",
     "CallsOptions": "io.calls.options",
 }
 
