@@ -9,10 +9,11 @@ from matplotlib.transforms import Bbox
 
 from cpgkit.core.arrays import Floats
 from cpgkit.plots.lettering import legible_names
-from cpgkit.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
+from cpgkit.plots.series import SERIES_COLOURS
+from cpgkit.plots.style import GREY
 from cpgkit.survey.similarity import Similarity
 
-GROUP_COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, "black")
+GROUP_COLOURS = SERIES_COLOURS
 MOST_LABELS = 12
 MOST_TICKS = 30
 _MOST_VALUES = 6
@@ -25,8 +26,12 @@ def draw_pca(
     similarity: Similarity,
     groups: Sequence[str] | None = None,
     flagged: Collection[str] = (),
+    colours: Sequence[str] | None = None,
 ) -> None:
-    """Groups take ``GROUP_COLOURS`` in order of appearance. ``flagged`` samples are ringed, and named even among many."""
+    """Groups take ``GROUP_COLOURS`` in order of appearance; without groups, each sample may have its own ``colours``.
+
+    ``flagged`` samples are ringed, and named even among many.
+    """
     scores, shares = similarity.components
     placed = ~np.isnan(scores[:, 0])
     if not shares[0] > 0:
@@ -36,7 +41,8 @@ def draw_pca(
     x, y = points.T
     size = 22 if len(points) <= MOST_TICKS else 10
     members = np.array([""] * len(points) if groups is None else groups)
-    styles = zip(cycle(GROUP_COLOURS), cycle("os^Dv"), strict=False)
+    fills = [colours] if colours and groups is None else GROUP_COLOURS
+    styles = zip(cycle(fills), cycle("os^Dv"), strict=False)
     dots = {
         str(group): axes.scatter(x[members == group], y[members == group], s=size, c=colour, marker=shape, lw=0)
         for group, (colour, shape) in zip(dict.fromkeys(members), styles, strict=False)

@@ -5,7 +5,7 @@ to matter, since close replicates make any small difference look large. Where mo
 that far, they are a group and not outliers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -45,17 +45,25 @@ def find_outliers(
     With ``groups``, a label for each sample, levels and patterns are compared within each group. ``non_conversion``
     is that of a control sequence; without it, the sites that are unmethylated in the other samples stand in.
     """
-    labels = np.array([""] * len(similarity.names) if groups is None else groups)
-    members = {str(label): np.flatnonzero(labels == label) for label in dict.fromkeys(labels)}
+    members = _members(similarity, groups)
     found = [*_mislabelled(similarity, members), *_copies(similarity), *_in_conversion(similarity, non_conversion)]
     explained = {outlier.sample for outlier in found}
-    for group in members.values():
-        found += [outlier for outlier in _in_level(similarity, group, context) if outlier.sample not in explained]
+    found += [outlier for outlier in level_outliers(similarity, groups, context) if outlier.sample not in explained]
     found += _in_depth(similarity)
     explained |= {outlier.sample for outlier in found}
     for group in members.values():
         found += [outlier for outlier in _in_pattern(similarity, group) if outlier.sample not in explained]
     return found
+
+
+def level_outliers(similarity: Similarity, groups: Sequence[str] | None, context: str) -> Iterator[Outlier]:
+    for group in _members(similarity, groups).values():
+        yield from _in_level(similarity, group, context)
+
+
+def _members(similarity: Similarity, groups: Sequence[str] | None) -> dict[str, Ints]:
+    labels = np.array([""] * len(similarity.names) if groups is None else groups)
+    return {str(label): np.flatnonzero(labels == label) for label in dict.fromkeys(labels)}
 
 
 def _outlying(values: Floats, least_fold: float) -> Ints:
@@ -131,7 +139,7 @@ def _in_pattern(similarity: Similarity, group: Ints) -> Iterator[Outlier]:
             yield Outlier(name, "pattern", f"{name} is an outlier in pattern: {finding}.")
 
 
-def _mislabelled(similarity: Similarity, members: dict[str, Ints]) -> Iterator[Outlier]:
+def _mislabelled(similarity: Similarity, members: Mapping[str, Ints]) -> Iterator[Outlier]:
     """Ties between medians favour the given label, so that a close partner in a paired design is no evidence."""
     distances = _cautious_distances(similarity)
     for label, group in members.items():

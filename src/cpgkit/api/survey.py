@@ -1,0 +1,34 @@
+"""What levels and profile share: groups of samples, and regions as the analyses take them."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+import polars as pl
+
+from cpgkit.core.coordinates import SequenceIndex
+from cpgkit.core.errors import UsageError, examples
+from cpgkit.io.text.names import distinct_names
+from cpgkit.methylome.regions import Regions
+
+#: A label for each sample, in their order or by their names.
+Groups: TypeAlias = Sequence[str] | Mapping[str, str]
+
+
+def groups_by_sample(groups: Groups | None, names: Sequence[str]) -> dict[str, str] | None:
+    if groups is None or not len(groups):
+        return None
+    if isinstance(groups, Mapping):
+        if lacking := [name for name in names if name not in groups]:
+            raise UsageError(f"no group is given for {examples(lacking)}. Give one for each sample.")
+        groups = [groups[name] for name in names]
+    if len(groups) != len(names):
+        raise UsageError(f"there are {len(groups)} group label(s) for {len(names)} sample(s). Give --group for each.")
+    if not all(str(group).strip() for group in groups):
+        raise UsageError("a group's label is empty. Give each sample a --group, or none of them.")
+    return {name: distinct_names([str(group)])[0] for name, group in zip(names, groups, strict=True)}
+
+
+def placed(regions: pl.DataFrame, index: SequenceIndex) -> Regions:
+    starts = index.keys(regions["chrom"], regions["start"].to_numpy())
+    ends = starts + (regions["end"] - regions["start"]).to_numpy()
+    return Regions(starts, ends, (regions["strand"] != "-").to_numpy())
