@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from cpgkit.api.dmp import dmp as dmp
     from cpgkit.api.gof import gof as gof
     from cpgkit.api.kde import kde as kde
+    from cpgkit.api.levels import levels as levels
     from cpgkit.api.matrix import matrix as matrix
+    from cpgkit.api.profile import profile as profile
     from cpgkit.boundary.options import CompareOptions as CompareOptions
     from cpgkit.boundary.options import MatrixOptions as MatrixOptions
     from cpgkit.core.errors import DataError as DataError
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from cpgkit.signal.options import DivergenceOptions as DivergenceOptions
     from cpgkit.signal.options import DmpOptions as DmpOptions
     from cpgkit.signal.options import GofOptions as GofOptions
+    from cpgkit.survey.options import LevelsOptions as LevelsOptions
+    from cpgkit.survey.options import ProfileOptions as ProfileOptions
 
 # Imports are most of a small job's time, so each name is loaded when first used.
 _HOMES = {
@@ -39,6 +43,10 @@ _HOMES = {
     "diff": "api.diff",
     "DiffOptions": "differential.options",
     "read_annotation": "api.annotation",
+    "levels": "api.levels",
+    "LevelsOptions": "survey.options",
+    "profile": "api.profile",
+    "ProfileOptions": "survey.options",
     "CallsOptions": "io.calls.options",
 }
 

@@ -25,6 +25,8 @@ JOBS = {
     "compare": "compare {matrix.tsv} --out-dir out",
     "diff": "diff --control {diff_control1.cov.gz} {diff_control2.cov.gz} --treatment {diff_heat1.cov.gz} "
     "{diff_heat2.cov.gz} --annotation {diff_genes.gff3} --out-dir out",
+    "levels": "levels --calls {plant_wt1.CX_report.txt.gz} --annotation {plant.gff3} --out-dir out",
+    "profile": "profile --calls {plant_wt1.CX_report.txt.gz} --annotation {plant.gff3} --out-dir out",
     "divergence": "divergence --reference {reference.cov} --sample {control1.cov} -o out/result",
     "gof": "gof {control1.tsv} --out-dir out",
     "dmp": "dmp {control1.tsv} --name control1 "

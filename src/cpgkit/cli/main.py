@@ -22,6 +22,8 @@ COMMANDS = {
     "matrix": "line up methylation levels around boundaries such as intron-exon",
     "compare": "compare the two sides of a boundary, free of Simpson's paradox",
     "diff": "find the sites, regions and genes that differ between groups",
+    "levels": "how methylated each sample is, and whether replicates agree",
+    "profile": "mean methylation along genes, transposons or other regions",
     "divergence": "how far a sample's methylation is from a reference, at each cytosine",
     "gof": "choose the noise model that fits those divergences best",
     "dmp": "find differentially methylated positions under that model",
