@@ -51,20 +51,33 @@ class Experiment:
         }
 
 
-def plan(sites: int, seed: int, depth: float = 30, change: float = 0.6, changed_genes: float = 0.1) -> Experiment:
-    """Seven sites in ten are methylated. In the changed genes, every site moves towards the other state."""
+def plan(
+    sites: int,
+    seed: int,
+    depth: float = 30,
+    change: float = 0.6,
+    changed_genes: float = 0.1,
+    *,
+    changed_between: float = 0,
+    methylated_share: float = 0.7,
+    low_level: float = 0.1,
+) -> Experiment:
+    """In a share of the genes, and of the stretches between them, every site moves towards the other state."""
     random = np.random.default_rng(seed)
     index = np.arange(sites)
     per_sequence = -(-sites // len(SEQUENCES) // (2 * SITES_PER_GENE)) * 2 * SITES_PER_GENE
     stretch = index // SITES_PER_GENE  # the odd ones are genes
     stretches = stretch[-1] + 1
-    methylated = (random.random(stretches) < 0.7)[stretch]
+    methylated = (random.random(stretches) < methylated_share)[stretch]
     changed = random.choice(np.arange(1, stretches, 2), round(changed_genes * (stretches // 2)), replace=False)
+    changed = np.append(changed, np.arange(0, changed_between * stretches, 2))
     table = pl.DataFrame(
         {
             "chrom": pl.Series(SEQUENCES).gather(index // per_sequence),
             "pos": index % per_sequence * SPACING + random.integers(1, SPACING, sites),
-            "level": np.where(methylated, random.beta(17, 3, sites), random.beta(2, 18, sites)),
+            "level": np.where(
+                methylated, random.beta(17, 3, sites), random.beta(20 * low_level, 20 * (1 - low_level), sites)
+            ),
             "change": np.isin(stretch, changed) * np.where(methylated, -change, change),
             "stretch": stretch,
         }
@@ -82,6 +95,20 @@ def plan(sites: int, seed: int, depth: float = 30, change: float = 0.6, changed_
         )
     )
     return Experiment(table.drop("stretch"), genes, depth, seed)
+
+
+def thinned(reads: pl.DataFrame, share: float, seed: int) -> pl.DataFrame:
+    """As if only this share of the reads had been sequenced."""
+    c, t = np.random.default_rng(seed).binomial(reads.select("c", "t").to_numpy().T, share)
+    return reads.with_columns(c=c, t=t).filter(c + t > 0)
+
+
+def with_spike_in(reads: pl.DataFrame, unconverted: float, seed: int) -> pl.DataFrame:
+    """Adds lambda: deep, unmethylated, and read as methylated wherever the bisulfite failed."""
+    random = np.random.default_rng(seed)
+    n = random.poisson(2000, 3000)
+    c = random.binomial(n, unconverted)
+    return pl.concat([reads, pl.DataFrame({"chrom": "lambda", "pos": np.arange(n.size) * 15 + 1, "c": c, "t": n - c})])
 
 
 def divergence_table(reference: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFrame:
@@ -102,6 +129,18 @@ def divergence_table(reference: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFr
         )
         .with_columns(pl.col(pl.Float64).round_sig_figs(7))
     )
+
+
+def read_coverage(path: Path) -> pl.DataFrame:
+    columns = {
+        "chrom": pl.String,
+        "pos": pl.Int64,
+        "end": pl.Int64,
+        "percent": pl.Float64,
+        "c": pl.Int64,
+        "t": pl.Int64,
+    }
+    return pl.read_csv(path, separator="\t", has_header=False, schema=columns).drop("end", "percent")
 
 
 def write_coverage(reads: pl.DataFrame, path: Path) -> None:

@@ -3,6 +3,7 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 from scipy import optimize, stats
 
 import cpgkit
@@ -118,7 +119,7 @@ def test_levels_without_counts(tmp_path):
 @pytest.mark.parametrize(
     ("sample", "message"),
     [
-        ("1\t5\t5\t50\t9\t9\n", "share no sequence name"),
+        ("other\t5\t5\t50\t9\t9\n", "share no sequence name"),
         ("chr1\t6\t6\t50\t9\t9\n", "share no site"),
         ("chr1\t5\t5\t50\t1\t1\n", "no site passes"),
         ("chr1\t4\t6\t50\t9\t9\n", "--merge-strands"),
@@ -127,3 +128,22 @@ def test_levels_without_counts(tmp_path):
 def test_files_that_do_not_pair(run, tmp_path, sample, message):
     files = write_text(tmp_path / "a", "chr1\t5\t5\t50\t9\t9\n"), write_text(tmp_path / "b", sample)
     assert message in run("divergence", "--reference", files[0], "--sample", files[1], status=1).err
+
+
+def test_a_name_and_the_context_reach_the_titles(run, test_data, tmp_path):
+    files = ["--reference", test_data / "reference.cov", "--sample", test_data / "treatment1.cov"]
+    frame = cpgkit.divergence(files[1], files[3], name="liver")
+    finished = run("divergence", *files, "--name", "liver", "-o", tmp_path / "liver.tsv")
+    assert f"liver: divergences from the reference at {len(frame):,} CG sites" in finished.err
+    for table in (tmp_path / "liver.tsv", frame):
+        fitted = cpgkit.gof(table, cpgkit.GofOptions(model="w2p"))
+        assert any(text.get_text().startswith("liver, CG sites: ") for text in fitted.figure().findobj(Text))
+        assert cpgkit.dmp(table, models=fitted).figure().get_suptitle().startswith("CG DMPs")
+
+
+def test_a_sample_in_its_own_reference(run, test_data, tmp_path):
+    copy = tmp_path / "renamed"
+    copy.write_bytes((test_data / "control1.cov").read_bytes())
+    command = ["divergence", "--reference", test_data / "control1.cov", test_data / "control2.cov", "--sample", copy]
+    assert "'cpgkit dmp' will refuse it" in run(*command).err
+    assert "in its own reference" in run(*command, "--pool", "median", status=1).err

@@ -1,4 +1,4 @@
-"""dmp, against a plain pandas and SciPy version of each step."""
+"""dmp's inputs and outputs, and Methyl-IT's rule against a plain pandas and SciPy version of each step."""
 
 import gzip
 import json
@@ -15,6 +15,7 @@ from simulate.experiment import small_experiment
 NAMES = ["control1", "control2", "treatment1", "treatment2"]
 #: An exponential distribution, in the fewest columns that a table of models may have.
 MODEL = "sample\tmodel\talpha\tscale\tpsi\tmu\tcolumn\nx\tGamma2P\t1\t1\t1\t0\thdiv\n"
+CUT_POINT = DmpOptions(rule="cut-point")
 SITES = "chrom\tpos\tTV\thdiv\n"
 
 
@@ -46,13 +47,21 @@ def small(tmp_path):
     def write(sites=SITES + "1\t5\t0.5\t9\n1\t6\t0.1\t1\n", model=MODEL):
         for name, content in (("x.tsv", sites), ("models.tsv", model)):
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return ["dmp", tmp_path / "x.tsv", "--models", tmp_path / "models.tsv", "--out-dir", tmp_path / "out"]
+        return [
+            "dmp",
+            tmp_path / "x.tsv",
+            "--models",
+            tmp_path / "models.tsv",
+            "--out-dir",
+            tmp_path / "out",
+            "--rule=cut-point",
+        ]
 
     return write
 
 
 def test_every_output_matches_the_plain_way(run, groups, test_data, tmp_path):
-    run("dmp", *groups, "--annotation", test_data / "experiment_genes.gff3", "--out-dir", tmp_path)
+    run("dmp", *groups, "--rule=cut-point", "--annotation", test_data / "experiment_genes.gff3", "--out-dir", tmp_path)
     best = read(test_data / "models.tsv").query("choice == 'best'")
     expected = pd.concat(plain_potential(test_data / f"{model['sample']}.tsv", model) for _, model in best.iterrows())
     potential = read(tmp_path / "potential_dmps.tsv")
@@ -97,20 +106,25 @@ def test_the_chain_finds_planted_changes(run, test_data, tmp_path):
             "divergence", "--reference", test_data / "reference.cov", "--sample", test_data / f"{name}.cov", "-o", table
         )
     cpgkit.gof(tables).save_models(tmp_path / "models.tsv")
-    result = cpgkit.dmp(models=tmp_path / "models.tsv", controls=tables[:2], treatments=tables[2:])
+    given = {"models": tmp_path / "models.tsv", "controls": tables[:2], "treatments": tables[2:]}
+    result = cpgkit.dmp(**given)
     planted = pd.DataFrame(small_experiment().sites.to_dict(as_series=False)).query("change != 0")
     called = result.dmps.query("group == 'treatment'")
     hits = called.merge(planted, on=["chrom", "pos"])
-    assert len(hits) > 0.8 * 2 * len(planted)
-    assert len(hits) > 0.8 * len(called)
+    assert len(hits) > 0.75 * 2 * len(planted)
+    assert len(hits) > 0.95 * len(called)
+    assert set(result.dmps["group"]) == {"treatment"}
+    assert result.dmps["q_value"].between(0, 0.05).all()
+    assert result.cutpoint is None
+    assert result.potential_dmps.equals(cpgkit.dmp(options=CUT_POINT, **given).potential_dmps)
     assert ((hits["change"] > 0) == (hits["direction"] == "hyper")).all()
-    result.save_figure(tmp_path / "roc.png")
-    assert (tmp_path / "roc.png").read_bytes().startswith(b"\x89PNG")
+    result.save_figure(tmp_path / "dmps.png")
+    assert (tmp_path / "dmps.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_samples_alone_have_no_cutpoint(run, test_data, tmp_path):
     table, models = test_data / "treatment1.tsv", test_data / "models.tsv"
-    flags = ["--significance", 0.1, "--tv-cut", 0.3, "--model", "w2p"]
+    flags = ["--significance", 0.1, "--tv-cut", 0.3, "--model", "w2p", "--rule=cut-point"]
     err = run("dmp", table, "--models", models, "--out-dir", tmp_path, *flags).err
     expected = plain_potential(table, read(models).query("sample == 'treatment1'").iloc[0], 0.1)
     large = expected["TV"].abs() > 0.3
@@ -121,7 +135,7 @@ def test_samples_alone_have_no_cutpoint(run, test_data, tmp_path):
 
 def test_other_samples_are_called_at_the_groups_cutpoint(test_data):
     control, _, treatment, other = (test_data / f"{name}.tsv" for name in NAMES)
-    given = {"models": test_data / "models.tsv", "controls": control, "treatments": treatment}
+    given = {"models": test_data / "models.tsv", "controls": control, "treatments": treatment, "options": CUT_POINT}
     result = cpgkit.dmp(other, **given)
     assert result.cutpoint.equals(cpgkit.dmp(**given).cutpoint)
     assert result.dmps.query("group == 'sample'")["divergence"].min() > result.cutpoint["cutpoint"][0]
@@ -131,7 +145,7 @@ def test_the_model_says_which_divergence_to_use(test_data, tmp_path):
     table = test_data / "treatment1.tsv"
     fitted = cpgkit.gof(table, GofOptions(model="w2p", column="TV", absolute=True))
     fitted.save_models(tmp_path / "models.tsv")
-    dmps = cpgkit.dmp(table, models=tmp_path / "models.tsv").dmps
+    dmps = cpgkit.dmp(table, CUT_POINT, models=tmp_path / "models.tsv").dmps
     assert keys(dmps) == keys(plain_potential(table, fitted.models.iloc[0]))
     assert set(dmps["direction"]) == {"hyper", "hypo"}
     with pytest.raises(DataError, match="fitted to 'TV', not 'hdiv'"):
@@ -152,7 +166,7 @@ def test_a_sample_without_a_model_is_an_error(run, test_data, tmp_path):
     assert "no model for the sample(s) 'liver', only for 'control1'" in run(*command, "--name", "liver", status=1).err
     assert "Weibull3P was rejected (the best mu" in run(*command, "--model", "w3p", status=1).err
     assert not (tmp_path / "out").exists()
-    assert "Check that the names match the files" in run(*command, "--name", "control2").err
+    assert "fitted to another table" in run(*command, "--name", "control2", status=1).err
 
     samples = {"flat": np.ones(30), "good": np.arange(1.0, 40)}
     cpgkit.gof(samples, GofOptions(model="w2p")).save_models(tmp_path / "models.tsv")
@@ -191,11 +205,23 @@ def test_coordinates_at_the_edges_of_genes(run, small, tmp_path):
     assert "left out 1 sites without a value" in err
 
 
-def test_an_annotation_of_another_assembly_shows_both_spellings(run, small, tmp_path):
+def test_the_annotations_spelling_is_matched_and_another_assembly_refused(run, small, tmp_path):
     (tmp_path / "genes.bed").write_text("chr1\t0\t10\ta\n")
+    run(*small(), "--annotation", tmp_path / "genes.bed")
+    assert list(read(tmp_path / "out/genes.tsv")["hyper"]) == [1]
+    (tmp_path / "genes.bed").write_text("NC_000001.11\t0\t10\ta\n")
     err = run(*small(), "--annotation", tmp_path / "genes.bed", status=1).err
     assert "'1'" in err
-    assert "'chr1'" in err
+    assert "'NC_000001.11'" in err
+
+
+def test_the_default_rule_needs_counts(run, small):
+    assert "line 2: there are no read counts" in run(*small(), "--rule=fdr", status=1).err
+
+
+def test_names_may_differ_from_the_models_by_extensions(test_data):
+    result = cpgkit.dmp({"treatment1.tsv.gz": test_data / "treatment1.tsv"}, models=test_data / "models.tsv")
+    assert set(result.dmps["sample"]) == {"treatment1.tsv.gz"}
 
 
 def test_no_dmps_is_a_result(run, small, tmp_path):
@@ -208,7 +234,9 @@ def test_no_dmps_is_a_result(run, small, tmp_path):
 def test_a_table_of_many_blocks_gives_one_result_on_any_threads(small, tmp_path):
     values = np.random.default_rng(0).exponential(size=300_000)
     small(SITES + "".join(f"chr1\t{at}\t0.5\t{value}\n" for at, value in enumerate(values, 1)))
-    one, two = (cpgkit.dmp(tmp_path / "x.tsv", models=tmp_path / "models.tsv", threads=n).dmps for n in (1, 2))
+    one, two = (
+        cpgkit.dmp(tmp_path / "x.tsv", CUT_POINT, models=tmp_path / "models.tsv", threads=n).dmps for n in (1, 2)
+    )
     assert one.equals(two)
     assert list(one["pos"]) == list(np.flatnonzero(values > -np.log(0.05)) + 1)
 
@@ -222,6 +250,7 @@ def test_a_table_of_many_blocks_gives_one_result_on_any_threads(small, tmp_path)
         ({"sites": "chrom\tpos\tTV\n1\t1\t0\n"}, "no column 'hdiv'"),
         ({"sites": SITES + "1\t5\t0.5\t9\n1\t0\t0.5\t9\n"}, "line 3: a site needs"),
         ({"sites": SITES + "1\t5\t0.5\t9\n1\t6\t0.5\t-9\n"}, "line 3: hdiv is negative"),
+        ({"sites": "chrom\tpos\tc1\tt1\tTV\thdiv\n1\t5\t-4\t9\t0.5\t9\n"}, "line 2: each side needs a read"),
         ({"sites": SITES + "1\t5\t0.5\t9\n" * 2}, "line 3: the site 1:5 is listed twice"),
         ({"sites": SITES + "1\t5\t0.5\t1\n" * 9 + "1\t6"}, "cut off"),
         ({"sites": gzip.compress(SITES.encode())[:-9]}, "truncated"),
@@ -244,7 +273,10 @@ def test_groups_that_cannot_be_compared(run, groups, test_data, tmp_path):
     assert "needs both" in run("dmp", *groups[:5], *out, status=2).err
     assert "no divergence table" in run("dmp", *groups[:2], *out, status=2).err
     assert "2 samples are named" in run("dmp", *groups, groups[3], *out, status=2).err
-    assert "controls have no potential DMPs" in run("dmp", *groups, "--significance", 1e-7, *out, status=1).err
+    assert (
+        "controls have no potential DMPs"
+        in run("dmp", *groups, "--rule=cut-point", "--significance", 1e-7, *out, status=1).err
+    )
     mixed = read(test_data / "models.tsv")
     mixed.loc[mixed["sample"] == "control2", "column"] = "jdiv"
     mixed.to_csv(tmp_path / "mixed.tsv", sep="\t", index=False)
@@ -252,10 +284,12 @@ def test_groups_that_cannot_be_compared(run, groups, test_data, tmp_path):
 
 
 def test_groups_that_do_not_differ_get_a_warning(run, groups, tmp_path):
-    flags = ["--control", groups[4], "--treatment", groups[3], "--out-dir", tmp_path]
+    flags = ["--control", groups[4], "--treatment", groups[3], "--out-dir", tmp_path, "--rule=cut-point"]
     assert "may well be noise" in run("dmp", *groups[:2], *flags).err
 
 
-@pytest.mark.parametrize("flags", [["--significance", 0], ["--tv-cut", 30], ["--model", "normal"]])
+@pytest.mark.parametrize(
+    "flags", [["--significance", 0], ["--tv-cut", 30], ["--fdr", 5], ["--rule", "x"], ["--model", "normal"]]
+)
 def test_bad_options_are_refused(flags, run, small):
     assert flags[0] in run(*small(), *flags, status=2).err

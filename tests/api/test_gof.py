@@ -30,11 +30,16 @@ def test_the_report_has_the_columns_of_gofreport(run, test_data, tmp_path):
     err = run("gof", test_data / "control1.tsv", test_data / "treatment1.tsv", "--out-dir", tmp_path / "new").err
     report, models = read(tmp_path / "new/gof.tsv"), read(tmp_path / "new/models.tsv")
     shorts = ["w2p", "w3p", "g2p", "g3p", "gg3p", "gg4p"]
-    assert list(report) == ["sample", *(f"{m}_{s}" for m in shorts for s in ("AIC", "R.Cross.val")), "bestModel"]
+    assert list(report) == [
+        "sample",
+        "bestModel",
+        "note",
+        *(f"{m}_{s}" for m in shorts for s in ("AIC", "R.Cross.val")),
+    ]
     assert list(report["sample"]) == ["control1", "treatment1"]
     assert list(models)[:9] == ["sample", "model", "alpha", "scale", "psi", "mu", "AIC", "R.Cross.val", "status"]
-    assert list(report.filter(like="_AIC").to_numpy().ravel()) == list(models["AIC"])
-    assert (tmp_path / "new/gof.tsv").read_text().splitlines()[1].split("\t")[3:5] == ["Inf", "0.0"]
+    assert list(report.filter(like="_AIC").to_numpy().ravel()) == pytest.approx(list(models["AIC"]), rel=1e-6)
+    assert (tmp_path / "new/gof.tsv").read_text().splitlines()[1].split("\t")[5:7] == ["Inf", "0.0"]
     assert set(zip(models["column"], models["absolute"], strict=True)) == {("hdiv", "no")}
     hdiv = read(test_data / "control1.tsv")["hdiv"]
     assert f"control1: read {(hdiv > 0).sum():,} positive values.\ncontrol1: left out {(hdiv == 0).sum()} zero" in err
@@ -45,6 +50,33 @@ def test_threads_and_row_order_change_nothing():
     values = draw_noise("Gamma3P", 5000)
     first = cpgkit.gof({"a": values, "b": VALUES}, threads=1).models
     pd.testing.assert_frame_equal(first, cpgkit.gof([values[::-1], list(VALUES)], names=["a", "b"], threads=4).models)
+
+
+def test_the_report_says_why_a_lower_aic_lost(test_data):
+    report = cpgkit.gof(test_data / "control1.tsv", GofOptions(model=("g2p", "g3p"))).report.iloc[0]
+    assert report["g3p_AIC"] < report["g2p_AIC"]
+    assert (report["bestModel"], report["note"]) == ("g2p", "g3p has a lower AIC, but its mu is too small to matter")
+
+
+def test_batches_change_nothing(monkeypatch):
+    samples = [draw_noise("Gamma2P", 100, seed=seed) for seed in range(5)]
+    whole = cpgkit.gof(samples, QUICK, threads=1)
+    monkeypatch.setattr("cpgkit.signal.fitted_sample._BATCH_VALUES", 150)
+    assert cpgkit.gof(samples, QUICK, threads=2).models.equals(whole.models)
+
+
+@pytest.mark.parametrize("name", ["control1.cov", "matrix.tsv", "models.tsv"])
+def test_other_kinds_of_file_are_not_fitted(name, test_data):
+    with pytest.raises(DataError, match="not a divergence table"):
+        cpgkit.gof(test_data / name, GofOptions(column=4))
+
+
+def test_a_missing_file_stops_the_run(run, tmp_path):
+    err = run(
+        "gof", listing(tmp_path / "good", VALUES), tmp_path / "absent", "--out-dir", tmp_path / "out", status=1
+    ).err
+    assert str(tmp_path / "absent") in err
+    assert not (tmp_path / "out").exists()
 
 
 def test_the_seed_moves_only_the_cross_validation():
@@ -62,9 +94,17 @@ def test_a_conflict_is_reported_and_either_criterion_can_decide(run, tmp_path):
     by_aic, by_r = ("w2p", "gg3p") if report["w2p_AIC"][name] < report["gg3p_AIC"][name] else ("gg3p", "w2p")
     command = ["gof", listing(tmp_path / "x", samples[name]), "--out-dir", tmp_path, "--alt-models"]
     assert "the criteria disagree" in run(*command, "--model", "w2p,GGamma3P").err
-    assert list(read(tmp_path / "gof.tsv").iloc[0][-2:]) == [by_aic, by_r]
+    assert list(read(tmp_path / "gof.tsv").iloc[0][1:4]) == [
+        by_aic,
+        by_r,
+        f"{by_r} has a higher R.Cross.val, but the choice was by AIC",
+    ]
     run(*command, "--r-cv", "--model", "gg3p", "--model", "weibull2p")
-    assert list(read(tmp_path / "gof.tsv").iloc[0][-2:]) == [by_r, by_aic]
+    assert list(read(tmp_path / "gof.tsv").iloc[0][1:4]) == [
+        by_r,
+        by_aic,
+        f"{by_aic} has a lower AIC, but the choice was by R.Cross.val",
+    ]
 
 
 FORMS = {
@@ -140,13 +180,16 @@ def test_a_sample_whose_models_are_all_rejected_keeps_the_reasons(run, tmp_path)
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_file_stops_the_run(content, cause, run, tmp_path):
+def test_a_bad_file_fails_alone_and_is_left_out_among_others(content, cause, run, tmp_path):
     (tmp_path / "bad").write_bytes(content)
-    good = listing(tmp_path / "good", VALUES)
-    err = run("gof", good, tmp_path / "bad", "--out-dir", tmp_path / "out", status=1).err
+    err = run("gof", tmp_path / "bad", "--out-dir", tmp_path / "out", status=1).err
     assert str(tmp_path / "bad") in err
     assert cause in err.replace(str(tmp_path), "")
     assert not (tmp_path / "out").exists()
+    result = cpgkit.gof([listing(tmp_path / "good", VALUES), tmp_path / "bad"], QUICK, threads=1)
+    assert list(result.report["bestModel"].isna()) == [False, True]
+    assert cause in result.report["note"][1].replace(str(tmp_path), "")
+    assert "left out sample 'bad'" in result.ledger.warnings[-1].text
 
 
 @pytest.mark.parametrize(

@@ -27,13 +27,16 @@ if TYPE_CHECKING:
 class DivergenceResult(Result):
     command = "divergence"
     blocks: Blocks
+    name: str | None
+    context: str
 
     def products(self) -> dict[str, Product]:
         return {"sites": TableFile("divergence.tsv", lambda: self.blocks, partial(write_blocks, brief=True))}
 
     @property
     def answer(self) -> str:
-        return f"Divergences at {self.blocks.rows:,} sites."
+        sites = "sites" if self.context == "all" else f"{self.context} sites"
+        return f"{self.name or 'The sample'}: divergences from the reference at {self.blocks.rows:,} {sites}."
 
 
 @tool
@@ -42,6 +45,7 @@ def divergence(
     sample: Data,
     options: DivergenceOptions | None = None,
     *,
+    name: str | None = None,
     reading: CallsOptions | None = None,
     threads: int | None = None,
 ) -> "ResultFrame":
@@ -50,26 +54,38 @@ def divergence(
     reference: per-cytosine calls; several are pooled.
     sample: one sample's calls.
     options: see ``DivergenceOptions``.
+    name: the sample's, in place of its file's. A named table, and one of another context than CG, ends in the column
+        ``context``, from which gof and dmp take their titles.
     reading: the context, and how the calls are read; see ``CallsOptions``.
     threads: the cores to use; by default those at hand, up to four.
     """
     from cpgkit.api.frame import ResultFrame
 
-    streamed = stream_divergences(reference, sample, options or DivergenceOptions(), reading or CallsOptions(), threads)
-    return ResultFrame.of(to_pandas(pl.concat(streamed.blocks)), _from_frame, name_of(sample))
+    reading = reading or CallsOptions()
+    streamed = stream_divergences(reference, sample, options or DivergenceOptions(), name, reading, threads)
+    rebuild = partial(_from_frame, name=streamed.name, context=reading.context)
+    return ResultFrame.of(to_pandas(pl.concat(streamed.blocks)), rebuild, streamed.name)
 
 
 @tool
 def stream_divergences(
-    reference: Samples, sample: Data, options: DivergenceOptions, reading: CallsOptions, threads: int | None
+    reference: Samples,
+    sample: Data,
+    options: DivergenceOptions,
+    name: str | None,
+    reading: CallsOptions,
+    threads: int | None,
 ) -> DivergenceResult:
     """The same table, made while it is saved, so that memory does not grow with the input."""
-    files = [*source_list(sources(reference, "reference")), as_source(sample, "the sample")]
-    return DivergenceResult(Blocks(_divergence_blocks(files, options, reading, threads)))
+    files = [*source_list(sources(reference, "reference")), as_source(sample, name or "the sample")]
+    blocks = _divergence_blocks(files, options, reading, threads)
+    if name or reading.context != CallsOptions.context:  # otherwise the columns are Methyl-IT's, and no more
+        blocks = (block.with_columns(context=pl.lit(reading.context)) for block in blocks)
+    return DivergenceResult(Blocks(blocks), name or name_of(sample), reading.context)
 
 
-def _from_frame(frame: "pd.DataFrame") -> DivergenceResult:
-    return DivergenceResult(Blocks([from_pandas(frame)]))
+def _from_frame(frame: "pd.DataFrame", name: str | None, context: str) -> DivergenceResult:
+    return DivergenceResult(Blocks([from_pandas(frame)]), name, context)
 
 
 def _divergence_blocks(

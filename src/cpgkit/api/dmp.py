@@ -1,4 +1,4 @@
-"""Find differentially methylated positions under each sample's noise model."""
+"""Find each sample's differentially methylated positions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,18 +18,13 @@ from cpgkit.io.stored.bed import write_dmp_bed
 from cpgkit.io.stored.divergences import read_sites
 from cpgkit.io.stored.models import read_models
 from cpgkit.io.text.streams import Source, describe
-from cpgkit.io.text.writer import to_pandas
+from cpgkit.io.text.writer import to_pandas, write_blocks
 from cpgkit.signal.chosen_models import ChosenModel, chosen_models
-from cpgkit.signal.groups import (
-    CONTROL,
-    TREATMENT,
-    UNGROUPED,
-    Member,
-    divergences_of,
-    dmp_tables,
-)
-from cpgkit.signal.options import DmpOptions
-from cpgkit.signal.positions import Screening, count_in_genes, screen
+from cpgkit.signal.cutpoint import cutpoint_table
+from cpgkit.signal.experiment import Findings, Member, find_dmps, sites_by_sequence
+from cpgkit.signal.options import CUT_POINT_RULE, DmpOptions
+from cpgkit.signal.positions import CONTROL, TREATMENT, UNGROUPED, count_in_genes
+from cpgkit.signal.screening import screen
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,52 +35,66 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class DmpResult(Result):
     command = "dmp"
-    frames: dict[str, pl.DataFrame]  # by the name of the file, less its extension
-    roc: Roc | None
-    divergence: str  # the name of what the cut-point applies to
+    findings: Findings
+    gene_counts: pl.DataFrame | None
 
     def products(self) -> dict[str, Product]:
+        found, roc, genes = self.findings, self.findings.roc, self.gene_counts
+        # Methyl-IT's lists keep every digit, so that they can be held against a cut-point.
+        exactly = partial(write_blocks, exact=True)
+        write_dmps = partial(write_blocks, exact=found.options.rule == CUT_POINT_RULE)
         products: dict[str, Product] = {
-            name: TableFile(f"{name}.tsv", partial(self._blocks, name)) for name in self.frames
+            "dmps": TableFile("dmps.tsv", lambda: [found.dmps], write_dmps),
+            "potential_dmps": TableFile("potential_dmps.tsv", lambda: [found.potential], exactly),
+            "summary": TableFile("summary.tsv", lambda: [found.summary()]),
+            "bed": OtherFile("dmps.bed", partial(write_dmp_bed, found.dmps)),
         }
-        products["bed"] = OtherFile("dmps.bed", partial(write_dmp_bed, self.frames["dmps"]))
-        if self.roc:
-            products["roc"] = FigureFile("roc", partial(self._draw, self.roc))
-        return products
+        if roc:
+            cutpoint = cutpoint_table(roc, found.potential, found.divergence)
+            products["cutpoint"] = TableFile("cutpoint.tsv", lambda: [cutpoint], exactly)
+            products["roc"] = FigureFile("roc", partial(self._draw_cutpoint, roc))
+        if genes is not None:
+            products["genes"] = TableFile("genes.tsv", lambda: [genes])
+        return products | {"changes": FigureFile("dmps", self._draw_changes)}
 
     @property
     def answer(self) -> str:
-        counts = self.frames["summary"].select("sample", "dmps", "sites").rows()
-        return "\n".join(f"{sample}: {dmps:,} DMPs among {sites:,} sites." for sample, dmps, sites in counts)
+        return "\n".join(self.findings.sentences())
 
     @property
     def dmps(self) -> "pd.DataFrame":
-        return to_pandas(self.frames["dmps"])
+        """dmps.tsv: a row for each DMP of each sample."""
+        return to_pandas(self.findings.dmps)
 
     @property
     def potential_dmps(self) -> "pd.DataFrame":
-        return to_pandas(self.frames["potential_dmps"])
+        """potential_dmps.tsv: the sites in the tail of their sample's model."""
+        return to_pandas(self.findings.potential)
 
     @property
     def summary(self) -> "pd.DataFrame":
-        return to_pandas(self.frames["summary"])
+        """summary.tsv: a row for each sample."""
+        return self.table("summary")
 
     @property
     def cutpoint(self) -> "pd.DataFrame | None":
-        return to_pandas(self.frames["cutpoint"]) if self.roc else None
+        """cutpoint.tsv, with groups and the rule "cut-point"."""
+        return self.tables.get("cutpoint")
 
     @property
     def genes(self) -> "pd.DataFrame | None":
-        return to_pandas(self.frames["genes"]) if "genes" in self.frames else None
+        """genes.tsv, with an annotation."""
+        return self.tables.get("genes")
 
-    def _blocks(self, name: str) -> list[pl.DataFrame]:
-        return [self.frames[name]]
+    def _draw_changes(self) -> "Drawing":
+        from cpgkit.plots.dmp import changes_figure
 
-    def _draw(self, roc: Roc) -> "Drawing":
+        return changes_figure(self.findings)
+
+    def _draw_cutpoint(self, roc: Roc) -> "Drawing":
         from cpgkit.plots.dmp import cutpoint_figure
 
-        controls, treatments = (divergences_of(self.frames["potential_dmps"], group) for group in (CONTROL, TREATMENT))
-        return cutpoint_figure(roc, controls, treatments, self.divergence)
+        return cutpoint_figure(roc, self.findings)
 
 
 @tool
@@ -101,10 +110,9 @@ def dmp(
     threads: int | None = None,
     progress: Progress = silently,
 ) -> DmpResult:
-    """Screen divergence tables with the models that gof wrote for them.
+    """Find the sites at which each sample differs from the reference, at a set false discovery rate.
 
-    With controls and treatments, the DMPs of every sample are its potential DMPs above the cut-point between those
-    groups. Without them, every potential DMP is a DMP.
+    The controls show how much individuals differ anyway. Without groups, that is judged from each sample itself.
 
     samples, controls, treatments: each a divergence table, a list of them, or a mapping from names to them.
     options: see ``DmpOptions``.
@@ -116,27 +124,24 @@ def dmp(
     """
     options = options or DmpOptions()
     named, groups = _grouped({CONTROL: controls, TREATMENT: treatments, UNGROUPED: samples}, names)
-    names, sources = list(named), named.values()
     models = as_source(models, "the models")
-    annotation = None if annotation is None else as_source(annotation, "the annotation")
     with blaming(describe(models)):
-        noise = chosen_models(read_models(models), names, options)
-    divergence = noise[0].divergence
+        chosen = chosen_models(read_models(models, list(named)), list(named), options)
+    annotation = None if annotation is None else as_source(annotation, "the annotation")
     genes = None if annotation is None else read_annotation(annotation, threads).genes
 
-    work = (_screen(source, model, options, threads) for source, model in zip(sources, noise, strict=True))
-    screenings = list(progress(work, len(names)))
-    members = list(map(Member, names, groups, noise, screenings))
-    if genes is not None and annotation:
-        sequences = sorted(set[str]().union(*(screening.sequences for screening in screenings)))
-        require_shared(
-            sequences, "the divergence tables", genes["chrom"].unique(maintain_order=True), describe(annotation)
-        )
-
-    tables, roc = dmp_tables(members, divergence)
-    if genes is not None:
-        tables["genes"] = count_in_genes(tables["dmps"], genes, names)
-    return DmpResult(tables, roc, divergence)
+    work = (
+        _screened(source, group, model, options, threads)
+        for source, group, model in zip(named.values(), groups, chosen, strict=True)
+    )
+    members = list(progress(work, len(named)))
+    findings = find_dmps(members, options)
+    if genes is None or annotation is None:
+        return DmpResult(findings, None)
+    spellings = require_shared(
+        sites_by_sequence(members), "the divergence tables", genes["chrom"], describe(annotation)
+    )
+    return DmpResult(findings, count_in_genes(findings.dmps, genes, list(named), spellings))
 
 
 def _grouped(given: dict[str, Samples], names: Sequence[str] | None) -> tuple[dict[str, Source], list[str]]:
@@ -153,11 +158,12 @@ def _grouped(given: dict[str, Samples], names: Sequence[str] | None) -> tuple[di
         raise UsageError("no divergence table is given. Give samples, or --control and --treatment.")
     if (CONTROL in groups) != (TREATMENT in groups):
         raise UsageError(
-            "a cut-point needs both --control and --treatment. Give both, or plain samples without either."
+            "a comparison needs both --control and --treatment. Give both, or plain samples without either."
         )
     return named_sources(members, names or labels), groups
 
 
-def _screen(source: Source, model: ChosenModel, options: DmpOptions, threads: int | None) -> Screening:
+def _screened(source: Source, group: str, model: ChosenModel, options: DmpOptions, threads: int | None) -> Member:
     with blaming(describe(source)):
-        return screen(read_sites(source, model.column, threads), model, options)
+        blocks, context = read_sites(source, model.column, threads)
+        return Member(model.sample, group, context, model, screen(blocks, model, options, threads))

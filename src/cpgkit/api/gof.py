@@ -1,21 +1,24 @@
 """Choose the noise model of each sample's divergences."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from cpgkit.api.inputs import Data, Samples, as_source, named_data
 from cpgkit.api.result import FigureFile, Product, Result, TableFile, tool
 from cpgkit.api.samples import as_numbers, is_bare, report_failures
-from cpgkit.core.arrays import Columns, Floats
+from cpgkit.core.arrays import Columns
 from cpgkit.core.defaults import DEFAULT_DIVERGENCE
-from cpgkit.core.errors import blaming
+from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import Progress, default_threads, ordered_map, silently
-from cpgkit.io.stored.divergences import read_values
+from cpgkit.io.stored.divergences import Values, read_values
 from cpgkit.io.text.outputs import Destination
-from cpgkit.io.text.writer import from_rows, to_pandas
-from cpgkit.signal.fitted_sample import FittedSample, fit_sample, note_outcome
-from cpgkit.signal.gof_report import MODEL_COLUMNS, model_rows, report_rows, verdict
+from cpgkit.io.text.writer import from_rows, to_pandas, write_blocks
+from cpgkit.signal.fitted_sample import FittedSample, Sample, checked_sample, fit_samples
+from cpgkit.signal.gof_report import MODEL_COLUMNS, model_rows, report_row, sentences
 from cpgkit.signal.options import GofOptions
 
 if TYPE_CHECKING:
@@ -29,17 +32,18 @@ class GofResult(Result):
     command = "gof"
     samples: list[FittedSample]
     options: GofOptions
+    threads: int
 
     def products(self) -> dict[str, Product]:
         return {
-            "models": TableFile("models.tsv", lambda: [self.models_table()]),
+            "models": TableFile("models.tsv", lambda: [self.models_table()], partial(write_blocks, exact=True)),
             "report": TableFile("gof.tsv", lambda: [self.report_table()]),
             "gof": FigureFile("gof", self._draw),
         }
 
     @property
     def answer(self) -> str:
-        return "\n".join(map(verdict, self.samples))
+        return "\n".join(sentences(self.samples))
 
     @property
     def report(self) -> "pd.DataFrame":
@@ -52,7 +56,7 @@ class GofResult(Result):
         return to_pandas(self.models_table())
 
     def report_table(self) -> Columns:
-        rows = report_rows(self.samples, self.options)
+        rows = [report_row(sample, self.options) for sample in self.samples]
         return from_rows(rows, rows[0])
 
     def models_table(self) -> Columns:
@@ -63,18 +67,9 @@ class GofResult(Result):
         self.save(None, paths={"models": path})
 
     def _draw(self) -> "Drawing":
-        from cpgkit.plots.gof import Panel, fit_panels
+        from cpgkit.plots.gof import fit_panels
 
-        panels = [
-            Panel(sample.name, self._axis_label(sample), sample.outline, sample.selection)
-            for sample in self.samples
-            if sample.outline
-        ]
-        return fit_panels(panels)
-
-    def _axis_label(self, sample: FittedSample) -> str:
-        label = sample.column if sample.column and not sample.column.isdecimal() else "Divergence"
-        return f"|{label}|" if self.options.absolute else label
+        return fit_panels(self.samples, self.options.absolute, self.threads)
 
 
 @tool
@@ -88,8 +83,8 @@ def gof(
 ) -> GofResult:
     """Fit the models to each sample, and choose the best.
 
-    A sample whose values cannot be fitted is listed with the reason, and the others finish. If none can be fitted,
-    or a file cannot be read, ``DataError`` is raised.
+    A sample that cannot be read or fitted is listed with the reason, and the others finish. If none can be fitted, or
+    a path does not exist, ``DataError`` is raised.
 
     samples: a table or an array of divergences, a list of those, or a mapping from names to them.
     options: see ``GofOptions``.
@@ -100,26 +95,27 @@ def gof(
     options = options or GofOptions()
     named = named_data(samples, names)
     threads = threads or default_threads()
-    workers = min(threads, len(named))
-    results = ordered_map(lambda name: _fit(name, named[name], options, threads // workers), named, workers)
-    fitted = list(progress(results, len(named)))
+    loaded = ordered_map(lambda name: _load(name, named[name], options, max(threads // len(named), 1)), named, threads)
+    fitted = list(progress(fit_samples(loaded, options, threads), len(named)))
     report_failures({sample.name: sample.failure for sample in fitted if sample.failure}, len(fitted))
-    for sample in fitted:
-        note_outcome(sample, options)
-    return GofResult(fitted, options)
+    return GofResult(fitted, options, threads)
 
 
-def _load(name: str, values: Data, options: GofOptions, threads: int) -> tuple[Floats, str | None]:
+def _load(name: str, data: Data, options: GofOptions, threads: int) -> Sample:
+    try:
+        return checked_sample(name, *_values(name, data, options, threads), options.absolute)
+    except DataError as error:
+        if isinstance(data, str | os.PathLike) and data != "-" and not Path(data).exists():
+            raise
+        return Sample(name, failure=str(error))
+
+
+def _values(name: str, data: Data, options: GofOptions, threads: int) -> Values:
     column = None if options.column is None else str(options.column)
-    if (wanted := column or DEFAULT_DIVERGENCE) in getattr(values, "columns", ()):
-        values = cast("pd.DataFrame", values)[wanted]  # spares the frame's other columns being read
-    if not is_bare(values) and getattr(values, "ndim", None) != 1:
-        return read_values(as_source(values, name), options.column, threads)
-    label = getattr(values, "name", None)  # a series knows its column
-    with blaming(f"sample {name!r}"):
-        return as_numbers(values), column or (label if isinstance(label, str) else None)
-
-
-def _fit(name: str, values: Data, options: GofOptions, threads: int) -> FittedSample:
-    numbers, column = _load(name, values, options, threads)
-    return fit_sample(name, numbers, column, options, threads)
+    if (wanted := column or DEFAULT_DIVERGENCE) in getattr(data, "columns", ()):
+        frame = cast("pd.DataFrame", data)
+        data = frame[[wanted, "context"]] if "context" in frame.columns else frame[wanted]  # spares reading the others
+    if not is_bare(data) and getattr(data, "ndim", None) != 1:
+        return read_values(as_source(data, name), options.column, threads)
+    label = getattr(data, "name", None)  # a series knows its column
+    return Values(as_numbers(data), column or (label if isinstance(label, str) else None))

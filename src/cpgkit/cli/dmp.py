@@ -1,9 +1,8 @@
-"""Find differentially methylated positions (DMPs) under each sample's noise model.
+"""Find each sample's differentially methylated positions (DMPs), at a set false discovery rate.
 
-Writes potential_dmps.tsv, dmps.tsv, dmps.bed and summary.tsv. With controls
-and treatments it also finds the cut-point between them (cutpoint.tsv, and
-roc.pdf or roc.png), and with an annotation it counts DMPs in genes (genes.tsv).
-Names are given in the order controls, treatments, other samples.
+Writes dmps.tsv, dmps.bed, summary.tsv, potential_dmps.tsv and a figure, and
+with an annotation genes.tsv. Names are given in the order controls,
+treatments, other samples. To compare groups, 'cpgkit diff' finds more.
 """
 
 import argparse
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
 from cpgkit.io.text.outputs import require_writable
-from cpgkit.signal.options import DmpOptions
+from cpgkit.signal.options import RULES, DmpOptions
 
 if TYPE_CHECKING:
     from cpgkit.api.result import Result
@@ -26,8 +25,10 @@ def configure(parser: Parser) -> None:
     parser.add_names()
     parser.add_out_dir()
     parser.add_figure_format()
+    parser.add_option(DmpOptions, "--fdr", help="the share of a sample's DMPs that may be false")
+    parser.add_option(DmpOptions, "--rule", choices=RULES, help="cut-point is Methyl-IT's rule, which has no FDR")
     parser.add_option(DmpOptions, "--significance", help="a potential DMP has a smaller tail probability")
-    parser.add_option(DmpOptions, "--tv-cut", type=float, help="and a larger |TV|, from 0 to 1 (default: any)")
+    parser.add_option(DmpOptions, "--tv-cut", type=float, help="report only changes of level above this, from 0 to 1")
     parser.add_option(DmpOptions, "--model", help="best, alternative, or one model's name for all samples")
     parser.add_option(DmpOptions, "--column", type=str, help="the divergence, if the models were fitted to bare lists")
 

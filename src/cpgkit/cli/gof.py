@@ -39,7 +39,9 @@ def configure(parser: Parser) -> None:
     parser.add_option(GofOptions, "--npoints", type=int, help="fit on this many quantiles (default: on all values)")
     parser.add_option(GofOptions, "--min-scale", help="reject a model with a smaller scale")
     parser.add_option(GofOptions, "--min-mu", help="flag a smaller mu, if it is also far from the smallest value")
-    parser.add_option(GofOptions, "--mu-rel-err", help="how far that is, as a share of the smallest value")
+    parser.add_option(
+        GofOptions, "--mu-rel-err", help="the distance from the smallest value, as a share of it, above which mu is far"
+    )
     parser.add_option(GofOptions, "--seed", help="for the halves of the cross-validation")
 
 

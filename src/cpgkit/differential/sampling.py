@@ -35,6 +35,12 @@ class Margins(NamedTuple):
             - _log_choose(self.first_total + self.second_total, self.methylated)
         )
 
+    def chance_of_at_least(self, reads: Floats) -> Floats:
+        """For a number that is not far below the expected one."""
+        fewest, most = np.maximum(self.methylated - self.first_total, 0), np.minimum(self.methylated, self.second_total)
+        possible = np.clip(reads, fewest, most)
+        return np.where(reads > most, 0, np.exp(self.log_chance(possible)) * self.tail_ratio(possible))
+
     def tail_ratio(self, reads: Floats) -> Floats:
         """The chance of this many or more, over that of exactly this many. Each term follows from the one before."""
         sums, terms = np.ones(len(reads)), np.ones(len(reads))

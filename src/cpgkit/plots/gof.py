@@ -1,7 +1,8 @@
 """A sample's density, CDF and upper tail, with the fitted models over them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +13,7 @@ from cpgkit.core.arrays import Floats
 from cpgkit.plots.drawing import Panels
 from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY
+from cpgkit.signal.fitted_sample import FittedSample
 from cpgkit.signal.options import MODELS, OK, REJECTED, SIGNIFICANCE
 from cpgkit.signal.outline import Outline
 from cpgkit.signal.selection import ModelChoice, ModelFit
@@ -20,19 +22,16 @@ HEIGHT = 3.0
 _COLOURS = dict(zip(MODELS, (SKY, BLUE, ORANGE, RED, PURPLE, GREEN), strict=True))
 
 
-class Panel(NamedTuple):
-    name: str
-    axis_label: str
-    outline: Outline
-    selection: ModelChoice
+def fit_panels(samples: Sequence[FittedSample], absolute: bool, threads: int) -> Panels[FittedSample]:
+    fitted = [sample for sample in samples if sample.outline]
+    texts = [f"{sample.name}{sample.column}" for sample in fitted]
+    return Panels(fitted, partial(_draw, absolute=absolute), HEIGHT, texts, threads=threads)
 
 
-def fit_panels(panels: Sequence[Panel]) -> Panels[Panel]:
-    return Panels(panels, _draw, HEIGHT, [panel.name + panel.axis_label for panel in panels])
-
-
-def _draw(figure: FigureBase, panel: Panel) -> None:
-    outline, selection = panel.outline, panel.selection
+def _draw(figure: FigureBase, sample: FittedSample, absolute: bool) -> None:
+    outline, choice = sample.outline, sample.choice
+    assert outline
+    quantity = sample.column if sample.column and not sample.column.isdecimal() else "Divergence"
     margins = {"left": 0.1, "right": 0.98, "bottom": 0.31, "top": 0.88, "wspace": 0.4}
     density, cdf, tail = figure.subplots(1, 3, gridspec_kw=margins)
     density.stairs(outline.density, outline.edges, fill=True, color=LIGHT_GREY)
@@ -40,8 +39,8 @@ def _draw(figure: FigureBase, panel: Panel) -> None:
     handles = cdf.plot(outline.body, outline.ecdf, label="Observed", **observed)
     tail.plot(outline.tail, _log10(outline.survival), **observed)
 
-    for fit in selection.fits:
-        chosen = fit is selection.best
+    for fit in choice.fits:
+        chosen = fit is choice.best
         line: dict[str, Any] = {
             "color": _COLOURS[fit.model],
             "linewidth": 1.5 if chosen else 0.8,
@@ -49,29 +48,30 @@ def _draw(figure: FigureBase, panel: Panel) -> None:
         }
         line["linestyle"] = "none" if fit.status == REJECTED else "solid" if chosen else (0, (4, 1.5))
         if fit.status == REJECTED or not fit.distribution:
-            handles += cdf.plot([], [], label=_label(fit, selection), **line)
+            handles += cdf.plot([], [], label=_label(fit, choice), **line)
             continue
         shares = fit.distribution.cdf(outline.body)
         middles = (outline.body[1:] + outline.body[:-1]) / 2
         density.plot(middles, np.diff(shares) / np.diff(outline.body), **line)
-        handles += cdf.plot(outline.body, shares, label=_label(fit, selection), **line)
+        handles += cdf.plot(outline.body, shares, label=_label(fit, choice), **line)
         tail.plot(outline.tail, _log10(fit.distribution.survival(outline.tail)), **line)
 
     density.set(ylabel="Density", xlim=(0, outline.body[-1]), ylim=(0, outline.density.max() * 1.25))
     cdf.set(ylabel="Share at or below", xlim=(0, outline.body[-1]), ylim=(0, 1.02))
     _scale_tail(tail, outline)
     for axes in (density, cdf, tail):
-        axes.set_xlabel(legible(panel.axis_label, 30))
+        axes.set_xlabel(legible(f"|{quantity}|" if absolute else quantity, 30))
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     density.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     verdict = "every model was rejected"
-    if selection.best and (goodness := selection.best.goodness):
-        verdict = f"{selection.best.model.name} fits best"
+    if choice.best and (goodness := choice.best.goodness):
+        verdict = f"{choice.best.model.name} fits best"
         label = f"Critical value {goodness.critical_value:.3g} ({goodness.share_above:.1%} above)"
         level = np.log10(SIGNIFICANCE)
         corner = [outline.tail[0], goodness.critical_value, goodness.critical_value], [level, level, tail.get_ylim()[0]]
         handles += tail.plot(*corner, color=GREY, linewidth=0.8, linestyle=":", label=label)
-    figure.text(0.1, 0.93, f"{legible(panel.name, 50)}: {verdict} ({outline.n:,} values)", fontsize=9)
+    title = legible(sample.name, 50) + (f", {sample.context} sites" if sample.context else "")
+    figure.text(0.1, 0.93, f"{title}: {verdict} ({outline.n:,} values)", fontsize=9)
     figure.legend(handles=handles, loc="lower center", ncols=4, fontsize=7, columnspacing=1.2, borderaxespad=0.8)
 
 
@@ -86,8 +86,8 @@ def _log10(shares: Floats) -> Floats:
     return np.log10(np.maximum(shares, 1e-12))
 
 
-def _label(fit: ModelFit, selection: ModelChoice) -> str:
-    notes = ["best"] if fit is selection.best else ["alternative"] if fit is selection.alternative else []
+def _label(fit: ModelFit, choice: ModelChoice) -> str:
+    notes = ["best"] if fit is choice.best else ["alternative"] if fit is choice.alternative else []
     if fit.status != OK:
         notes.append(fit.status)
     return f"{fit.model.name} ({', '.join(notes)})" if notes else fit.model.name

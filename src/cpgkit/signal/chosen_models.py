@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError, examples
 from cpgkit.signal.distribution import PARAMETERS, Distribution
 from cpgkit.signal.options import BEST, REJECTED, DmpOptions, find_model
+
+_ROUNDING = 1e-3
 
 
 @dataclass(frozen=True)
@@ -18,11 +22,37 @@ class ChosenModel:
     distribution: Distribution
     column: str
     absolute: bool
+    sample: str
     n: int | None  # how many values it was fitted to
+    shares_above: dict[float, float]  # of those values, by the critical values of all the sample's models
 
     @property
     def divergence(self) -> str:
         return f"|{self.column}|" if self.absolute else self.column
+
+    def count_landmarks(self, values: Floats) -> Ints:
+        """How many values lie above 0 and each critical value: at least, and at most, since tables are rounded."""
+        marks = np.outer([0, *self.shares_above], [1 + _ROUNDING, 1 - _ROUNDING])
+        return np.array([[np.count_nonzero(values > mark) for mark in pair] for pair in marks])
+
+    def require_fitted_to(self, landmarks: Ints) -> None:
+        """Those counts, over a whole table, must be the ones that gof recorded."""
+        if self.n is None:
+            return
+        (positive, _), *ranges = landmarks.tolist()
+        if positive != self.n:
+            found = f"one with {self.n:,} positive values, where this has {positive:,}"
+        elif not all(
+            least <= self.n * share * (1 + _ROUNDING) and self.n * share * (1 - _ROUNDING) <= most
+            for share, (least, most) in zip(self.shares_above.values(), ranges, strict=True)
+        ):
+            found = "one of the same length, but with other values"
+        else:
+            return
+        raise DataError(
+            f"the model of {self.sample!r} was fitted to another table: {found}. "
+            "Run 'cpgkit gof' on these very tables, under the same names."
+        )
 
 
 def chosen_models(table: pl.DataFrame, samples: Sequence[str], options: DmpOptions) -> list[ChosenModel]:
@@ -35,7 +65,7 @@ def chosen_models(table: pl.DataFrame, samples: Sequence[str], options: DmpOptio
             f"there is no model for the sample(s) {examples(unknown)}, only for {examples(by_sample, 10)}. "
             "Run 'cpgkit gof' on every sample, under the same names."
         )
-    models = [_checked(_pick(by_sample[name], options.model), options) for name in samples]
+    models = [_chosen(by_sample[name], options) for name in samples]
     if len(labels := sorted({model.divergence for model in models})) > 1:
         raise DataError(
             f"the models were fitted to different divergences ({examples(labels)}). Fit the same one for every sample."
@@ -66,7 +96,9 @@ def _pick(rows: list[dict[str, Any]], wish: str) -> dict[str, Any]:
     return picked[0]
 
 
-def _checked(row: dict[str, Any], options: DmpOptions) -> ChosenModel:
+def _chosen(rows: list[dict[str, Any]], options: DmpOptions) -> ChosenModel:
+    row = _pick(rows, options.model)
+
     def refuse(cause: str) -> DataError:
         return DataError(f"the model of {row['sample']!r} {cause}", line=row["line"])
 
@@ -82,4 +114,6 @@ def _checked(row: dict[str, Any], options: DmpOptions) -> ChosenModel:
     if absolute not in ("yes", "no"):
         raise refuse(f"has {examples([absolute])} in the column absolute, not yes or no. Run 'cpgkit gof' again.")
     distribution = Distribution(alpha, math.log(scale), psi, mu)
-    return ChosenModel(row["model"], distribution, column, absolute == "yes", row.get("n"))
+    measured = [fit for fit in rows if fit.get("critical_value") is not None and fit.get("share_above") is not None]
+    shares = {fit["critical_value"]: fit["share_above"] for fit in measured}
+    return ChosenModel(row["model"], distribution, column, absolute == "yes", row["sample"], row.get("n"), shares)

@@ -26,6 +26,7 @@ MODEL_NAMES = tuple(model.name for model in MODELS)
 METHODS = ("least-squares", "likelihood")
 BEST, ALTERNATIVE = CHOICES = ("best", "alternative")
 OK, FLAGGED, REJECTED = "ok", "flagged", "rejected"
+FDR_RULE, CUT_POINT_RULE = RULES = ("fdr", "cut-point")
 SIGNIFICANCE = 0.05
 MIN_VALUES = 21
 
@@ -92,19 +93,27 @@ class DmpOptions:
     """Which sites ``dmp`` reports.
 
     significance: a potential DMP has a smaller tail probability under its sample's model.
-    tv_cut: report only sites whose level differs from the reference's by more than this, from 0 to 1.
+    tv_cut: report only sites whose level differs from the reference's by more than this, from 0 to 1. By default a
+        DMP needs more than 0.05 under the rule "fdr", and a potential DMP needs no change.
     model: "best", "alternative" (the other criterion's choice), or one model's name for all samples.
     column: the divergence that the models describe, if they were fitted to bare numbers.
+    fdr: the share of a sample's DMPs that may be false, under the rule "fdr".
+    rule: "fdr" tests the reads against sampling noise and the variation between individuals. "cut-point" is
+        Methyl-IT's published rule, which keeps about 5% of the sites whatever has happened.
     """
 
     significance: float = SIGNIFICANCE
     tv_cut: float | None = None
     model: str = CHOICES[0]
     column: str | None = None
+    fdr: float = 0.05
+    rule: str = FDR_RULE
 
     def __post_init__(self) -> None:
-        if not 0 < self.significance < 1:
-            raise UsageError(f"--significance must be above 0 and below 1, not {self.significance}.")
+        for option, share in (("--significance", self.significance), ("--fdr", self.fdr)):
+            if not 0 < share < 1:
+                raise UsageError(f"{option} must be above 0 and below 1, not {share}.")
+        require_choice("--rule", self.rule, RULES)
         if self.tv_cut is not None:
             require_range("--tv-cut", self.tv_cut, 0, 1)
         if not find_model(self.model):

@@ -24,6 +24,7 @@ from cpgkit.methylome.store import Methylome, StoredSample
 from cpgkit.signal.divergences import Prior, divergences, paired, pool
 from cpgkit.signal.options import DivergenceOptions
 from cpgkit.signal.prior import fit_prior, smoothed_levels
+from cpgkit.signal.provenance import USE_DIFF
 
 _STRANDS = pl.Series(["-", ".", "+"], dtype=pl.Enum(["-", ".", "+"]))
 
@@ -57,6 +58,10 @@ def divergence_blocks(methylome: Methylome, options: DivergenceOptions, threads:
             ledger.assumed(None, f"jdiv is missing at {undefined:,} sites, where a level of 0 or 1 makes it infinite")
 
 
+def _have_same_reads(first: Sites, second: Sites) -> bool:
+    return all(np.array_equal(getattr(first, part), getattr(second, part)) for part in ("keys", "total", "methylated"))
+
+
 class StoredPair(NamedTuple):
     """The same sites of one range of the genome, on either side."""
 
@@ -81,7 +86,9 @@ class _Pairs:
     def read(self, methylome: Methylome) -> None:
         self._sides = [methylome.samples[0], methylome.samples[-1]]
         coverages = Frequencies(), Frequencies()
+        is_copy = np.ones(len(methylome.samples) - 1, bool)
         for *references, sample in methylome.by_range():
+            is_copy &= [_have_same_reads(reference, sample) for reference in references]
             reference = pool(references, self._options.pool, has_counts=self.counted[0])
             sides = paired(reference, sample)
             self._removed["in the reference only"] += len(reference.keys) - len(sides[0].keys)
@@ -93,6 +100,8 @@ class _Pairs:
         if not len(coverages[0].values):
             both = " and ".join(side.source for side in self._sides)
             raise DataError(f"{both} share no site. Check their formats and assembly.")
+        if is_copy.any():
+            self._report_copy(methylome.samples[int(is_copy.argmax())], alone=len(is_copy) == 1)
         self._ceilings = [
             tally.quantile(self._options.percentile) if counted else np.inf
             for tally, counted in zip(coverages, self.counted, strict=True)
@@ -134,6 +143,13 @@ class _Pairs:
                 priors.append(fit_prior(tally))
             ledger.assumed(file.source, "the prior of its levels is Beta({:.4g}, {:.4g})".format(*priors[-1]))
         return priors
+
+    def _report_copy(self, reference: StoredSample, *, alone: bool) -> None:
+        """dmp can tell from its table that a sample is part of a sum, and refuses it. A mean or median hides that."""
+        cause = f"this sample is in its own reference, as {reference.source}"
+        if not alone and not (self._options.pool == "sum" and all(self.counted)):
+            raise DataError(f"{cause}, which hides its noise. {USE_DIFF}", self._sides[1].source)
+        ledger.warn(self._sides[1].source, f"{cause}, so 'cpgkit dmp' will refuse it. {USE_DIFF.removesuffix('.')}")
 
     def _deep_enough(self, sides: tuple[Sites, Sites]) -> Bools:
         options = self._options

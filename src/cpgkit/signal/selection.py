@@ -71,11 +71,15 @@ def select_model(sample: Tally, options: GofOptions, threads: int | None = 1) ->
     return choose(fits, options.r_cv)
 
 
-def choose(fits: Sequence[ModelFit], by_cross_validation: bool) -> ModelChoice:
+def contenders(fits: Sequence[ModelFit]) -> list[ModelFit]:
+    """The fits that may be chosen. A flagged mu gives way to the same model without one, where that was fitted."""
     usable = [fit for fit in fits if fit.status != REJECTED]
-    # A flagged mu gives way to the same model without one, where that was fitted.
     with_stand_in = {(*fit.model.parameters, "mu") for fit in usable}
-    candidates = [fit for fit in usable if fit.status == OK or fit.model.parameters not in with_stand_in]
+    return [fit for fit in usable if fit.status == OK or fit.model.parameters not in with_stand_in]
+
+
+def choose(fits: Sequence[ModelFit], by_cross_validation: bool) -> ModelChoice:
+    candidates = contenders(fits)
     if not candidates:
         return ModelChoice(list(fits), None, None)
     best = min(candidates, key=lambda fit: fit.aic)

@@ -1,6 +1,7 @@
 """Reading divergences: one column for gof, or whole sites for dmp."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,38 +10,74 @@ from cpgkit.core.arrays import Floats
 from cpgkit.core.coordinates import MAX_COORDINATE
 from cpgkit.core.defaults import DEFAULT_DIVERGENCE
 from cpgkit.core.errors import DataError
+from cpgkit.io.calls.options import CONTEXTS
+from cpgkit.io.kinds import DIVERGENCES, require_kind
 from cpgkit.io.text.cells import DTYPES
 from cpgkit.io.text.layout import NO_ROWS
 from cpgkit.io.text.reader import TableReader, refuse_rows
 from cpgkit.io.text.streams import Source
 
 COUNTS = ("c1", "t1", "c2", "t2")
+MOST_READS = 10**9
 
 
-def read_values(source: Source, column: str | int | None, threads: int | None) -> tuple[Floats, str | None]:
-    """A column, with NaN for missing values, and its label. A bare list has none."""
-    reader = TableReader(source)
+class Values(NamedTuple):
+    numbers: Floats  # NaN where missing
+    column: str | None  # a bare list has no label
+    context: str | None = None
+
+
+def read_values(source: Source, column: str | int | None, threads: int | None) -> Values:
+    reader = _open(source)
     place = reader.find(DEFAULT_DIVERGENCE) if column is None else reader.place(column)
     if place is None:
         place = reader.only_numeric_column("--column")
     blocks = [block["value"].to_numpy() for block in reader.blocks({"value": (place, float)}, threads)]
     named = reader.layout.header is not None or column is not None
-    return np.concatenate([np.empty(0), *blocks]), reader.labels[place] if named else None
+    return Values(np.concatenate([np.empty(0), *blocks]), reader.labels[place] if named else None, _context(reader))
 
 
-def read_sites(source: Source, column: str, threads: int | None) -> Iterator[pl.DataFrame]:
-    """Blocks of chrom, pos, strand, the counts, TV, ``divergence`` and ``line``. Strand and counts may be absent."""
-    reader = TableReader(source)
-    optional = {"strand": str, **dict.fromkeys(COUNTS, int)}
+def read_sites(source: Source, column: str, threads: int | None) -> tuple[Iterator[pl.DataFrame], str | None]:
+    """Blocks of chrom, pos, strand, the counts, p1, TV, ``divergence`` and ``line``; and the table's context.
+
+    Where the strand, the counts or p1 are absent, they are null.
+    """
+    reader = _open(source)
+    return _site_blocks(reader, column, threads), _context(reader)
+
+
+def _open(source: Source) -> TableReader:
+    require_kind(source, DIVERGENCES)
+    return TableReader(source)
+
+
+def _context(reader: TableReader) -> str | None:
+    place = reader.find("context")
+    named = set() if place is None else {row[place] for row in reader.layout.sample}
+    return named.pop() if len(named) == 1 and named <= set(CONTEXTS) else None
+
+
+def _site_blocks(reader: TableReader, column: str, threads: int | None) -> Iterator[pl.DataFrame]:
+    optional = {"strand": str, **dict.fromkeys(COUNTS, int), "p1": float}
     remedy = "Make it with 'cpgkit divergence'."
     wanted = reader.named({"chrom": str, "pos": int, "TV": float}, optional, "a divergence table", remedy)
     absent = {name: pl.lit(None, DTYPES[kind]) for name, kind in optional.items() if name not in wanted}
-    misplaced = ~pl.col("pos").is_between(1, MAX_COORDINATE) | (pl.col("chrom") == "")
-    cause = f"a site needs a sequence name and a position from 1 to {MAX_COORDINATE:,}. Mend the row."
+    c1, t1, c2, t2 = map(pl.col, COUNTS)
+    checks = (
+        (
+            ~pl.col("pos").is_between(1, MAX_COORDINATE) | (pl.col("chrom") == ""),
+            f"a site needs a sequence name and a position from 1 to {MAX_COORDINATE:,}. Mend the row.",
+        ),
+        (
+            pl.any_horizontal(~pl.col(COUNTS).is_between(0, MOST_READS), c1 + t1 == 0, c2 + t2 == 0).fill_null(False),
+            f"each side needs a read, and each count must be from 0 to {MOST_READS:,}. Mend the row.",
+        ),
+    )
     rows = 0
     for block in reader.blocks({**wanted, "divergence": (reader.place(column), float)}, threads):
-        refuse_rows(block, reader.name, (misplaced, cause))
+        block = block.with_columns(**absent).select("chrom", "pos", "strand", *COUNTS, "p1", "TV", "divergence", "line")
+        refuse_rows(block, reader.name, *checks)
         rows += block.height
-        yield block.with_columns(**absent).select("chrom", "pos", "strand", *COUNTS, "TV", "divergence", "line")
+        yield block
     if not rows:
         raise DataError(NO_ROWS, reader.name)
