@@ -67,8 +67,6 @@ def ratio_table(species: str, count: int, seed: int) -> str:
 
 def write_test_data(folder: Path) -> None:
     for seed, species in enumerate(SPECIES):
-        count = 1500 if species == "mosaic" else 600
-        write_text(folder / f"{species}.fa.gz", fasta_text(transcripts(species, count, seed).items()))
         write_text(folder / f"{species}.tsv", ratio_table(species, 1000, seed))
     # Ratios that can be worked out on paper: formula 2 gives 4, 0 and 2.
     known = {"all_cpg a description": "ACGT" * 60, "no_cpg": "AGCT" * 60, "half": "ACGTAGCT" * 30}

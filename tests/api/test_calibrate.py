@@ -89,3 +89,70 @@ def test_levels_that_cannot_be_used(run, test_data, tmp_path, levels, message):
         in run("calibrate", test_data / "gene_ratios.tsv", "--levels", path, "--out-dir", tmp_path, status=1).err
     )
     assert [file.name for file in tmp_path.iterdir()] == ["levels"]
+
+
+def _genes(seed=1, count=400):
+    random = np.random.default_rng(seed)
+    ratio = random.uniform(0.2, 1.4, count).round(4)
+    level = np.clip(0.6 - ratio / 2 + random.normal(0, 0.05, count), 0, 1).round(4)
+    return pd.DataFrame({"gene": [f"g{number}" for number in range(count)], "oe": ratio, "level": level})
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_advice_where_the_ratios_do_no_better_than_chance(seed):
+    genes = _genes(seed, 60 if seed % 2 else 2000)
+    genes["level"] = np.random.default_rng(seed).permutation(genes["level"])
+    result = cpgkit.calibrate(genes, CalibrateOptions("oe", "level"))
+    assert np.isnan(result.summary["best_cutoff"][0])
+    assert "--cutoff" not in result.answer
+
+
+def test_ids_are_those_that_join_or_are_chosen():
+    genes = _genes().assign(alias=lambda table: "x" + table["gene"], chrom="chr1")
+    ratios, levels = genes[["chrom", "gene", "alias", "oe"]], genes[["chrom", "alias", "level"]]
+    assert list(cpgkit.calibrate(ratios, levels=levels).genes["name"]) == list(genes["alias"])
+    assert list(cpgkit.calibrate(genes, CalibrateOptions("oe", "level")).genes["name"]) == list(genes["gene"])
+    chosen = cpgkit.calibrate(genes, CalibrateOptions("oe", "level", id_column="alias"))
+    assert list(chosen.genes["name"]) == list(genes["alias"])
+    with pytest.raises(cpgkit.DataError, match="no id joins"):
+        cpgkit.calibrate(ratios, CalibrateOptions(id_column="gene", levels_id_column="alias"), levels=levels)
+
+
+def test_a_ratio_is_never_taken_for_the_level(run, test_data, tmp_path):
+    genes = _genes()
+    ratios = genes[["gene", "oe"]]
+    assert list(cpgkit.calibrate(ratios, levels=genes).genes["level"]) == list(genes["level"])
+    wrong = {
+        "holds o/e ratios, not measured levels": ratios,
+        "like o/e ratios and unlike measured levels": ratios.rename(columns={"oe": "value"}),
+        "this is a table of ratios": test_data / "mosaic.tsv",
+    }
+    for message, levels in wrong.items():
+        with pytest.raises(cpgkit.DataError, match=message):
+            cpgkit.calibrate(ratios, levels=levels)
+    with pytest.raises(cpgkit.DataError, match="'GC_OE' holds o/e ratios"):
+        cpgkit.calibrate(genes.assign(GC_OE=genes["oe"] / 2), CalibrateOptions("oe", "GC_OE"))
+
+
+def test_percentages_under_one_are_not_silently_fractions():
+    genes = _genes()
+    result = cpgkit.calibrate(genes, CalibrateOptions("oe", "level"))
+    assert result.notes["what"].str.contains("read as fractions. If they are percentages, give --level-unit").any()
+    with pytest.raises(cpgkit.DataError, match="no gene is methylated"):
+        cpgkit.calibrate(genes.rename(columns={"level": "percent_meth"}), CalibrateOptions("oe", "percent_meth"))
+    options, reading = CalibrateOptions("oe", "level", 0.001), cpgkit.CallsOptions(level_unit="percent")
+    assert list(cpgkit.calibrate(genes, options, reading=reading).genes["level"]) == pytest.approx(genes["level"] / 100)
+
+
+def test_one_fraction_rounded_past_one_makes_no_percentages():
+    genes = _genes()
+    genes.loc[0, "level"] = 1.0001
+    assert list(cpgkit.calibrate(genes, CalibrateOptions("oe", "level")).genes["level"]) == [1, *genes["level"][1:]]
+
+
+@pytest.mark.parametrize(("column", "factor"), [(None, 0.75), ("WT", 1), ("mutant_CG", 0.5)])
+def test_a_table_of_genes_by_samples(column, factor):
+    genes = _genes()
+    levels = genes[["gene"]].assign(WT_CG=genes["level"], WT_CHH=0.01, mutant_CG=genes["level"] / 2)
+    result = cpgkit.calibrate(genes[["gene", "oe"]], CalibrateOptions(level_column=column), levels=levels)
+    assert list(result.genes["level"]) == pytest.approx(factor * genes["level"])

@@ -61,7 +61,9 @@ def test_any_chunk_size_line_width_and_line_end_gives_the_slow_counts(seed, tmp_
 
     motif = chance.choice(["CG", "CC", "CA", "CHG", "CGCG", "WCN"])
     formula = chance.choice([1, 2, 3, 4][: 4 if len(motif) == 2 else 2])
-    table = cpgkit.cpgoe(path, CpgoeOptions((motif,), formula, min_length=1, detailed=True), threads=1 + seed % 2)
+    table = cpgkit.cpgoe(
+        path, CpgoeOptions((motif,), formula, min_length=1, detailed=True, codons=False), threads=1 + seed % 2
+    )
     expected = {name: slow_counts(bases, motif) for name, bases in sequences.items() if slow_counts(bases, motif)[1]}
     assert list(table["name"]) == list(expected)
     assert list(table["length"]) == [counts[0] for counts in expected.values()]
@@ -94,7 +96,9 @@ def test_known_ratios_and_what_is_skipped(run, test_data):
 @pytest.mark.parametrize(
     ("flags", "header"),
     [
-        (["-h"], "#name\tCpG_oe"),
+        (["-h"], "#name\tCpG_oe\tlength\tC3pA\tC3pC\tC3pG\tC3pT\tT3pA\tT3pC\tT3pG\tT3pT\tfingerprint"),
+        (["-h", "--no-codons"], "#name\tCpG_oe"),
+        (["-c", "TpA"], "#name\tTpA_oe"),
         (["-a", 3], "#name\tCpG_oe_formula3"),
         (["-c", "cpa,CHG"], "#name\tCpA_oe\tCHG_oe"),
         (["-dh", "-c", "CpC"], "#name\tlength\tCpC\tC_count\tC_count_again\tambiguous\tCpC_oe"),
@@ -180,7 +184,7 @@ def test_the_control_is_distributed_as_real_shuffles_are(tmp_path, pair):
     bases = "CCCGGAT"
     exact = Counter(round(slow_ratio("".join(order), pair), 6) for order in itertools.permutations(bases))
     path = write_text(tmp_path / "x.fa", fasta_text((f"s{number}", bases) for number in range(20_000)))
-    options = CpgoeOptions((pair,), min_length=1, shuffle=True)
+    options = CpgoeOptions((pair,), min_length=1, shuffle=True, codons=False)
     drawn = cpgkit.cpgoe(path, options).iloc[:, -1]
     shares = drawn.round(6).value_counts(normalize=True).to_dict()
     assert shares == pytest.approx({ratio: count / math.factorial(7) for ratio, count in exact.items()}, abs=0.012)

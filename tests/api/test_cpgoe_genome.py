@@ -63,7 +63,9 @@ def test_all_isoforms_and_types(small_genome, tmp_path):
     ratios = partial(cpgkit.cpgoe, small_genome, annotation=write_text(tmp_path / "a", gff3_text(SMALL.genes)))
     expected = {name: slow_ratio(spliced(g, exons)) for g in SMALL.genes for name, exons in g.isoforms().items()}
     assert len(expected) > len(SMALL.genes)
-    assert dict(ratios(CpgoeOptions(feature="transcript", all_isoforms=True)).to_numpy()) == pytest.approx(expected)
+    assert dict(
+        ratios(CpgoeOptions(feature="transcript", all_isoforms=True, codons=False)).to_numpy()
+    ) == pytest.approx(expected)
     assert len(ratios(CpgoeOptions(feature="exon"))) == sum(len(gene.exons) for gene in SMALL.genes)
     with pytest.raises(cpgkit.DataError, match="The types are 'gene', 'mrna', 'exon', 'cds'"):
         ratios(CpgoeOptions(feature="tRNA"))
@@ -152,3 +154,22 @@ def test_genomes_that_cannot_be_used(run, tmp_path):
     assert (
         "soft-masked" in run("cpgoe", "-f", write_text(tmp_path / "upper.fa", ">a\nACGT\n"), "--repeats", status=1).err
     )
+
+
+def test_other_spellings_of_the_sequences_names(run, small_genome, tmp_path):
+    def ratios(text):
+        return run("cpgoe", "-f", small_genome, "--annotation", write_text(tmp_path / "a.gtf", text))
+
+    text = gtf_text(SMALL.genes)
+    respelled = ratios(text.replace("chr", ""))
+    assert respelled.out == ratios(text).out
+    assert "'1', '2', '3' stand(s) for 'chr1', 'chr2', 'chr3'" in respelled.err
+
+
+def test_two_sequences_of_a_genome_that_are_spelled_alike(run, tmp_path):
+    bed = write_text(tmp_path / "a.bed", "chr1\t0\t240\n")
+    records = [("chr1", "ACGT" * 60), ("1", "AGCT" * 60)]
+    flags = ["--annotation", bed, "-a", 2]
+    assert run("cpgoe", "-f", write_text(tmp_path / "g", fasta_text(records)), *flags).out == "chr1:1-240\t4.0\n"
+    refused = run("cpgoe", "-f", write_text(tmp_path / "g", fasta_text(records[::-1])), *flags, status=1)
+    assert "'1' and 'chr1' are spellings of one name" in refused.err

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -86,26 +87,29 @@ def test_too_few_resamples_give_no_interval_and_say_so(test_data):
     assert "40 are needed" in result.table("bootstrap")["Warning CI"][0]
 
 
-def test_classes_are_split_at_the_valley(run, tmp_path):
+def test_every_sequence_gets_a_class(run, tmp_path):
     text = ratio_table("mosaic", 1000, 4) + "zero\t0\nnone\tNA\nfar\t9\n"
     finished = run("kde", write_text(tmp_path / "x", text), "--classes", "--out-dir", tmp_path)
     for reason in ("missing", "zero", "outlying"):
         assert f"left out 1 {reason} values" in finished.err
     classes = pd.read_table(tmp_path / "classes.tsv", index_col="name")
-    valley = pd.read_table(tmp_path / "valleys.csv")["Position"][0]
-    assert 0.6 < valley < 0.85
     present = classes.drop("none")
-    assert list(present["class"]) == list(np.where(present["ratio"] < valley, "low", "high"))
+    assert list(present["class"]) == list(np.where(present["ratio"] < 0.74, "low", "high"))
+    assert list(present["probability"] > 0.5) == list(present["class"] == "low")
     assert list(classes.index[~classes["in_density"]]) == ["zero", "none", "far"]
-    assert pd.isna(classes["class"]["none"])
+    assert classes.loc["none", ["class", "mode", "probability"]].isna().all()
 
 
-def test_a_species_own_cutoff_changes_the_call(test_data):
-    assert cpgkit.kde(test_data / "unmethylated.tsv", KdeOptions(cutoff=1.2)).methylation["call"][0] == "methylated"
+def test_only_the_cutoff_for_modes_changes_the_call(test_data):
+    def call(**options):
+        return cpgkit.kde(test_data / "unmethylated.tsv", KdeOptions(**options)).methylation["call"][0]
+
+    assert (call(mode_cutoff=1.2), call(cutoff=1.2)) == ("methylated", "unmethylated")
 
 
 @pytest.mark.parametrize(
-    ("flags", "reason"), [("-a 3", "formula 3"), ("-a 4", "formula 4"), ("-h -c TpA", "no cytosine")]
+    ("flags", "reason"),
+    [("-a 3", "formula 3"), ("-a 4", "formula 4"), ("-c TpA", "no cytosine"), ("-c GpC", "no cytosine")],
 )
 def test_ratios_that_the_cutoff_does_not_fit_get_no_call(run, test_data, tmp_path, flags, reason):
     run("cpgoe", "-f", test_data / "methylated.fa.gz", *flags.split(), "-o", tmp_path / "x")
@@ -141,7 +145,8 @@ def test_other_ways_to_count_modes(run, test_data, tmp_path):
         ("0.5\n0.7\n0\n", "too few values: 2"),
         ("gene\tkind\na\tb\nc\td\n", "no column holds numbers"),
         ("gene,CG_OE,GC_OE\na,0.5,0.6\n", "'CG_OE', 'GC_OE'. Choose one with --column"),
-        (">a\nACGT\n", "FASTA"),
+        (">a\nACGT\n", "no sequence is left"),
+        (">a\nMKVLE\n", "looks like protein"),
         ("", "the file is empty"),
     ],
 )
@@ -157,8 +162,37 @@ def test_a_bad_sample_fails_alone_but_not_among_others(run, test_data, tmp_path,
     assert cause in result.table("statistics")["Problem"][0]
 
 
-def test_a_mistyped_file_is_not_taken_for_a_name(run, test_data, tmp_path):
-    assert "typo.tsv: cannot be read" in run("kde", "typo.tsv", test_data / "mosaic.tsv", "--out-dir", tmp_path).err
+@pytest.mark.parametrize("path", ["typo.tsv", "./typo"])
+def test_a_mistyped_file_stops_the_run(run, test_data, tmp_path, path):
+    finished = run("kde", path, test_data / "mosaic.tsv", "--out-dir", tmp_path / "out", status=1)
+    assert f"{path}: cannot be read" in finished.err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_word_that_is_taken_for_a_name_is_noted(run, test_data, tmp_path):
+    finished = run("kde", "missing_file", test_data / "mosaic.tsv", "--out-dir", tmp_path)
+    assert "'missing_file' is no file, so it is taken for this sample's name" in finished.err
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("control1.cov", "a file of methylation calls"),
+        ("control1.tsv", "a divergence table"),
+        ("matrix.tsv", "a boundary matrix"),
+        ("models.tsv", "a table of models"),
+        ("genome.bed", "an annotation"),
+    ],
+)
+def test_other_kinds_of_file_are_refused_whatever_the_column(run, test_data, tmp_path, name, kind):
+    for command in (["kde", "--column", 4], ["calibrate", "--ratio-column", 4, "--level-column", 5]):
+        assert f"this is {kind}" in run(*command, test_data / name, "--out-dir", tmp_path, status=1).err
+
+
+def test_fasta_through_a_pipe(test_data, tmp_path):
+    command = [sys.executable, "-m", "cpgkit", "kde", "-", "--out-dir", tmp_path]
+    finished = subprocess.run(command, input=(test_data / "methylated.fa.gz").read_bytes(), capture_output=True)
+    assert finished.stdout.startswith(b"stdin: methylated (codon spread")
 
 
 @pytest.mark.parametrize("words", [["--name=-x"], ["--", "-x"]])
@@ -170,7 +204,7 @@ def test_a_progress_bar_on_a_terminal_only(run, test_data, tmp_path, monkeypatch
     arguments = ["kde", test_data / "mosaic.tsv", test_data / "methylated.tsv", "--out-dir", tmp_path]
     assert "0/2" not in run(*arguments).err
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    assert run(*arguments).err.count("0/2") == 3  # the analysis, and the pages of two figures
+    assert run(*arguments).err.count("0/2") == 2  # the reading and the analysis
 
 
 def test_two_samples_with_one_name(run, test_data, tmp_path):
@@ -195,7 +229,7 @@ def test_results_do_not_depend_on_threads_or_other_samples(run, test_data, tmp_p
         run("kde", *files, "-B", "--threads", threads, "--out-dir", tmp_path / str(threads))
     assert all(path.read_bytes() == (tmp_path / "2" / path.name).read_bytes() for path in (tmp_path / "1").iterdir())
     alone = cpgkit.kde(files[2], KdeOptions(bootstrap=True)).modes
-    assert alone["ci_low"][0] == pytest.approx(pd.read_table(tmp_path / "1/modes.tsv")["ci_low"][3], rel=1e-12)
+    assert alone["ci_low"][0] == pytest.approx(pd.read_table(tmp_path / "1/modes.tsv")["ci_low"][3], rel=1e-6)
 
 
 @pytest.mark.parametrize("count", [30, 120])

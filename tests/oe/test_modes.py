@@ -7,9 +7,9 @@ import pytest
 
 import cpgkit
 from cpgkit import KdeOptions
-from cpgkit.oe.call import call_methylation
+from cpgkit.oe.call import by_ratios, paper_call
 from cpgkit.oe.cleaning import clean
-from cpgkit.oe.modes import Modes
+from cpgkit.oe.modes import Modes, merge_close
 
 
 def slow_modes(values, bandwidth, min_mass, nodes=8001):
@@ -57,7 +57,7 @@ def test_the_bootstrap_agrees_with_resampling_the_values():
     _, masses = slow_modes(values, bandwidth, 0.01)
     assert len(masses) == 2
     resamples = [slow_modes(random.choice(values, len(values)), bandwidth, 0.01, 401) for _ in range(1200)]
-    merged = np.array([1 + (np.diff(peaks) >= 0.2).sum() for peaks, _ in resamples])
+    merged = np.array([1 + (np.diff(peaks) >= 0.2).sum() for peaks, _ in resamples])  # few have a third peak
     usable = [peaks for peaks, mass in resamples if len(mass) == 2 and (abs(mass - masses) <= 0.2 * masses).all()]
     assert found.bootstrap.same / 5000 == pytest.approx((merged == 2).mean(), abs=0.03)
     assert found.bootstrap.same + found.bootstrap.fewer + found.bootstrap.more == 5000
@@ -82,10 +82,11 @@ def test_cleaning_follows_the_rule(seed):
 
 
 @pytest.mark.parametrize(
-    ("modes", "values", "call", "paper_call"),
+    ("modes", "values", "call", "by_paper"),
     [
         ({0.4: 0.5, 1.0: 0.5}, 500, "mosaic", "mosaic"),
         ({0.4: 0.5, 0.7: 0.5}, 500, "mosaic", "methylated"),
+        ({0.9: 0.5, 1.3: 0.5}, 500, "inconclusive", "unmethylated"),
         ({0.3: 0.5, 0.6: 0.5}, 500, "methylated", "methylated"),
         ({0.83: 1}, 500, "unmethylated", "unmethylated"),
         ({0.76: 1}, 500, "inconclusive", "unmethylated"),
@@ -95,7 +96,38 @@ def test_cleaning_follows_the_rule(seed):
         ({1.0: 0.95, 1.4: 0.05}, 500, "unmethylated", "unmethylated"),
     ],
 )
-def test_the_call(modes, values, call, paper_call):
+def test_the_call(modes, values, call, by_paper):
     positions, masses = np.array(list(modes.items())).T
-    found = call_methylation(Modes(positions, masses, masses, masses, masses), values, 0.75, None)
-    assert (found.call, found.paper_call) == (call, paper_call)
+    found = Modes(positions, masses, masses, masses, masses)
+    ratios = np.repeat(positions, np.round(masses * values).astype(int))
+    assert (by_ratios(found, ratios, 0.75).call, paper_call(found, 0.75)) == (call, by_paper)
+
+
+@pytest.mark.parametrize(
+    ("mode", "shoulder", "share", "call"),
+    [
+        (1.0, 0.45, 0.03, "unmethylated"),
+        (1.0, 0.45, 0.04, "inconclusive"),
+        (0.5, 0.8, 0.25, "methylated"),
+        (0.5, 0.8, 0.26, "inconclusive"),
+    ],
+)
+def test_a_shoulder_that_the_mode_hides(mode, shoulder, share, call):
+    values = np.where(np.arange(1000) < round(1000 * share), shoulder, mode)
+    assert by_ratios(Modes(np.array([mode]), *np.ones((4, 1))), values, 0.75).call == call
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_merging_starts_from_the_highest_peak_and_never_chains(seed):
+    random = np.random.default_rng(seed)
+    positions, heights, masses = np.cumsum(random.uniform(0.05, 0.25, 9)), *random.random((2, 9))
+    expected, left = {}, set(range(9))
+    while left:
+        top = max(left, key=heights.__getitem__)
+        near = {peak for peak in left if abs(positions[peak] - positions[top]) < 0.2}
+        expected[positions[top]], left = masses[list(near)].sum(), left - near
+    peaks = Modes(positions, heights, masses, positions, heights)
+    merged, _ = merge_close(peaks, 0.2)
+    assert list(merged.positions) == sorted(expected)
+    assert merged.masses == pytest.approx([expected[position] for position in sorted(expected)])
+    assert peaks.merged_counts(0.2) == len(expected)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from cpgkit.api.calls import read_sites_within
-from cpgkit.api.inputs import Data, Samples, as_source, sources
+from cpgkit.api.inputs import Data, Samples, as_source, name_of, sources
 from cpgkit.api.result import FigureFile, Product, Result, TableFile, tool
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns
@@ -17,7 +17,15 @@ from cpgkit.core.errors import UsageError, blaming
 from cpgkit.core.intervals import Cover
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.stored.genes import join_levels, once_each, read_gene_values, under_all_ids
+from cpgkit.io.stored.genes import (
+    LevelsWanted,
+    name_for_joining,
+    read_levels,
+    read_ratios,
+    read_whole_table,
+    under_all_ids,
+)
+from cpgkit.io.stored.ids import join_levels, once_each
 from cpgkit.io.text.streams import Source, describe
 from cpgkit.oe.calibration import Calibration, calibrate_ratios, gene_levels
 from cpgkit.oe.options import CalibrateOptions
@@ -35,6 +43,7 @@ class CalibrateResult(Result):
     gene_table: pl.DataFrame
     unjoined: int
     incomplete: int
+    name: str
 
     def products(self) -> dict[str, Product]:
         return {
@@ -46,11 +55,12 @@ class CalibrateResult(Result):
     @property
     def answer(self) -> str:
         found = self.calibration
-        advice = f"Give kde --cutoff {found.best_cutoff:.3g}."
+        advice = f"genes below {found.best_cutoff:.3g} are likely methylated"
+        use = f" Give 'cpgkit kde' --cutoff {found.best_cutoff:.3g} for the genes' classes."
         if np.isnan(found.best_cutoff):
-            advice = "Low ratios do not mark methylated genes here, so there is no cut-off."
-        agreement = f"Spearman's rho {found.spearman:.3f}, area under the ROC curve {found.roc.area:.3f}"
-        return f"{len(found.ratios):,} genes: {agreement}. {advice}"
+            advice, use = "low ratios do not mark methylated genes, so there is no cut-off", ""
+        agreement = f"area under the ROC curve {found.roc.area:.3f}, Spearman's rho {found.spearman:.3f}"
+        return f"{self.name}: {advice} ({agreement}, {len(found.ratios):,} genes).{use}"
 
     def _summary_table(self) -> Columns:
         row = self.calibration.summary() | {"n_unjoined": self.unjoined, "n_incomplete": self.incomplete}
@@ -67,7 +77,7 @@ class CalibrateResult(Result):
     def _draw(self) -> "Drawing":
         from cpgkit.plots.calibration import calibration_figure
 
-        return calibration_figure(self.calibration)
+        return calibration_figure(self.calibration, self.name)
 
 
 @tool
@@ -79,36 +89,42 @@ def calibrate(
     calls: "Samples | None" = None,
     annotation: "Data | None" = None,
     reading: CallsOptions | None = None,
+    name: str | None = None,
     threads: int | None = None,
 ) -> CalibrateResult:
     """How well ratios predict measured levels, and the cut-off that does so best.
 
     table: each gene's ratio, and its level unless that comes from one of the next.
     options: see ``CalibrateOptions``.
-    levels: a second table, joined by id.
+    levels: a second table, joined by id. Of the one that ``levels`` makes, the samples' mean is used.
     calls, annotation: per-cytosine calls and genes, from which the levels are measured.
-    reading: the context, and how the calls are read; see ``CallsOptions``.
+    reading: the context, and how the calls are read; see ``CallsOptions``. Its ``level_unit`` holds for tables too.
+    name: the sample's, in place of the table's.
     threads: the cores to use; by default those at hand, up to four.
     """
-    options = options or CalibrateOptions()
+    options, reading = options or CalibrateOptions(), reading or CallsOptions()
+    name = name or name_of(table) or "sample"
     table = as_source(table, "the table")
     source, files = describe(table), sources(calls, "calls")
+    wanted = LevelsWanted(options.level_column, reading.level_unit, reading.context or "CG")
     if bool(files) != (annotation is not None) or (files and levels is not None):
         raise UsageError("give --calls together with --annotation, or else a table of levels.")
-    if files or levels is not None:
-        ratios = once_each(read_gene_values(table, {"ratio": options.ratio_column}), "ratio", source)
-    elif options.level_column:
-        rows = ratios = read_gene_values(table, {"ratio": options.ratio_column, "level": options.level_column})
-    else:
-        raise UsageError("measured levels are needed. Give --level-column, --levels, or --calls with --annotation.")
     if files:
+        given = read_ratios(table, options.ratio_column, options.id_column)
         annotation = as_source(annotation, "the annotation")
-        measured = _measure(files, annotation, options, reading or CallsOptions(), threads)
+        measured = _measure(files, annotation, options, reading, threads)
+        ratios, _ = name_for_joining(given, measured.select("name"))
         rows = join_levels(ratios, measured, source, describe(annotation))
     elif levels is not None:
-        levels = as_source(levels, "the levels")
-        measured = once_each(read_gene_values(levels, {"level": options.level_column}), "level", describe(levels))
-        rows = join_levels(ratios, measured.drop("line"), source, describe(levels))
+        given = read_ratios(table, options.ratio_column, options.id_column)
+        other = read_levels(as_source(levels, "the levels"), wanted, options.levels_id_column)
+        ratios, partner = name_for_joining(given, other.ids)
+        measured = once_each(other.named_by(partner), "level", other.source, "--levels-id-column")
+        rows = join_levels(ratios, measured.drop("line"), source, other.source)
+    elif options.level_column:
+        rows = ratios = read_whole_table(table, options.ratio_column, wanted, options.id_column)
+    else:
+        raise UsageError("measured levels are needed. Give --level-column, --levels, or --calls with --annotation.")
 
     complete = rows.drop_nulls(["ratio", "level"])
     ledger.read(source, complete.height, "genes with a ratio and a level")
@@ -117,7 +133,7 @@ def calibrate(
         calibration = calibrate_ratios(complete["ratio"].to_numpy(), complete["level"].to_numpy(), options.threshold)
     shown = ["name", "ratio", "level", "sites"] if files else ["name", "ratio", "level"]
     genes = rows.select(*shown, methylated=pl.col("level") >= options.threshold)
-    return CalibrateResult(calibration, genes, ratios.height - rows.height, rows.height - complete.height)
+    return CalibrateResult(calibration, genes, ratios.height - rows.height, rows.height - complete.height, name)
 
 
 def _measure(

@@ -1,30 +1,37 @@
 """The modes of one or many samples of ratios, and each sample's methylation type."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cpgkit.api.cpgoe import stream_ratios
 from cpgkit.api.inputs import Data, Samples, as_source, named_data
 from cpgkit.api.result import FigureFile, Product, Result, TableFile, tool
 from cpgkit.api.samples import as_numbers, is_bare, report_failures
-from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns
 from cpgkit.core.errors import DataError
-from cpgkit.core.parallel import Progress, ordered_map, silently
+from cpgkit.core.parallel import Progress, ordered_map, process_map, silently
 from cpgkit.core.ratio_sample import Sample
+from cpgkit.io.sequence.fasta import starts_as_fasta
 from cpgkit.io.stored.ratios import read_samples
 from cpgkit.io.text.names import distinct_names
-from cpgkit.oe.call import MIN_RELIABLE_VALUES
+from cpgkit.io.text.streams import BLOCK_BYTES, InMemory, Source, describe, raw_chunks, regular_file
 from cpgkit.oe.files import FIGURE_FILES, TABLE_FILES
 from cpgkit.oe.kde import Analysis, Failure, analyse
-from cpgkit.oe.options import KdeOptions
-from cpgkit.oe.tables import TABLES, sequence_classes
+from cpgkit.oe.options import CpgoeOptions, KdeOptions
+from cpgkit.oe.tables import FAILED, TABLES, sequence_classes
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from cpgkit.plots.drawing import Drawing
+
+_WORTH_FORKING = 8  # samples
+_MOST_WITHOUT_TALLY = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class KdeResult(Result):
     samples: list[Analysis | Failure]
     options: KdeOptions
     progress: Progress = field(default=silently, repr=False)  # while the pages are drawn
+    threads: int | None = None
 
     @property
     def analyses(self) -> list[Analysis]:
@@ -48,7 +56,14 @@ class KdeResult(Result):
 
     @property
     def answer(self) -> str:
-        return "\n".join(f"{each.name}: {each.call.call or 'no call'} ({each.call.reason})" for each in self.analyses)
+        lines = [f"{each.name}: {each.call.call or 'no call'} ({each.call.reason})" for each in self.analyses]
+        if len(self.samples) > _MOST_WITHOUT_TALLY:
+            calls = Counter(
+                each.call.call or "no call" if isinstance(each, Analysis) else FAILED for each in self.samples
+            )
+            tally = ", ".join(f"{count} {call}" for call, count in calls.most_common())
+            lines.insert(0, f"{len(self.samples)} samples: {tally}.")
+        return "\n".join(lines)
 
     def products(self) -> dict[str, Product]:
         options = self.options
@@ -74,9 +89,9 @@ class KdeResult(Result):
         from cpgkit.plots import cleaning, density, overview
 
         if name == "density":
-            return density.density_panels(self.analyses, self.options, self.progress)
+            return density.density_panels(self.analyses, self.options, self.progress, self.threads)
         if name == "cleaning":
-            return cleaning.cleaning_panels(self.analyses, self.progress)
+            return cleaning.cleaning_panels(self.analyses, self.progress, self.threads)
         return overview.overview_figure(self.analyses, self.options)
 
 
@@ -93,7 +108,8 @@ def kde(
 
     A sample that cannot be analysed is listed with its reason. The call fails only if all of them do.
 
-    samples: a table or an array of ratios, a list of those, or a mapping from names to them.
+    samples: a FASTA file, ``cpgoe``'s table, or any table or array of ratios; a list of those; or a mapping from names
+        to them. Only the first two carry the codon evidence.
     options: see ``KdeOptions``.
     names: one for each sample, in place of the files' names.
     threads: the cores to use; by default those at hand, up to four.
@@ -101,41 +117,42 @@ def kde(
     """
     options = options or KdeOptions()
     named = named_data(samples, names)
-    groups = ordered_map(
-        lambda name: _analyse_input(name, named[name], options), named, threads if len(named) > 1 else 1
-    )
-    result = KdeResult([sample for group in progress(groups, len(named)) for sample in group], options, progress)
-    distinct_names([sample.name for sample in result.samples])
-    failures = {sample.name: sample.error for sample in result.samples if isinstance(sample, Failure)}
-    report_failures(failures, len(result.samples))
-    for analysis in result.analyses:
-        _log(analysis, options)
+    # The cores share out one file's text, or else the files.
+    within, between = (threads, 1) if len(named) == 1 else (1, threads)
+    groups = ordered_map(lambda name: _read(name, named[name], options, within), named, between)
+    read = [sample for group in progress(groups, len(named)) for sample in group]
+    distinct_names([sample.name for sample in read])
+    analysed = process_map(partial(_attempt, options=options), read, threads if len(read) >= _WORTH_FORKING else 1)
+    result = KdeResult(list(progress(analysed, len(read))), options, progress, threads)
+    report_failures({each.name: each.error for each in result.samples if isinstance(each, Failure)}, len(read))
     return result
 
 
-def _analyse_input(name: str, given: Data, options: KdeOptions) -> list[Analysis | Failure]:
-    """One file may hold several contexts, each of which is a sample."""
-
-    def attempt(sample: Sample) -> Analysis | Failure:
-        try:
-            return analyse(sample, options)
-        except DataError as error:
-            return Failure(sample.name, error)
-
+def _read(name: str, given: Data, options: KdeOptions, threads: int | None) -> Sequence[Sample | Failure]:
+    """One table may hold several contexts, each of which is a sample."""
     try:
         if is_bare(given):
-            return [attempt(Sample(name, as_numbers(given)))]
-        source = as_source(given, name)
-        return list(map(attempt, read_samples(source, name, options.column, with_sequences=options.classes)))
+            return [Sample(name, as_numbers(given))]
+        source, column = _rereadable(as_source(given, name)), options.column
+        if starts_as_fasta(source):
+            ratios = stream_ratios(source, CpgoeOptions(), None, threads, header=True)
+            source, column = InMemory(describe(source), list(ratios.main_text()).copy), None
+        return read_samples(source, name, column, with_sequences=options.classes, id_column=options.id_column)
     except DataError as error:
+        if isinstance(given, str | os.PathLike) and given != "-" and not Path(given).exists():
+            raise  # a mistyped path is no bad sample
         return [Failure(name, error)]
 
 
-def _log(analysis: Analysis, options: KdeOptions) -> None:
-    cleaning = analysis.cleaning
-    raw, nonzero, used = len(cleaning.raw), len(cleaning.nonzero), len(cleaning.clean)
-    ledger.read(analysis.name, used, "values")
-    for reason, count in (("missing", cleaning.missing), ("zero", raw - nonzero), ("outlying", nonzero - used)):
-        ledger.left_out(analysis.name, count, f"{reason} values")
-    if used < MIN_RELIABLE_VALUES and not options.no_warning_few_seqs:
-        ledger.warn(analysis.name, f"the modes of fewer than {MIN_RELIABLE_VALUES} values are unreliable")
+def _rereadable(source: Source) -> Source:
+    """A pipe is held in memory, so that its start can be looked at first."""
+    if isinstance(source, InMemory) or regular_file(source):
+        return source
+    return InMemory(describe(source), list(raw_chunks(source, BLOCK_BYTES)).copy)
+
+
+def _attempt(sample: Sample | Failure, options: KdeOptions) -> Analysis | Failure:
+    try:
+        return sample if isinstance(sample, Failure) else analyse(sample, options)
+    except DataError as error:
+        return Failure(sample.name, error)

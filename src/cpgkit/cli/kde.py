@@ -3,18 +3,24 @@
   cpgkit kde [OPTIONS] FILE...
   cpgkit kde [OPTIONS] NAME... FILE...     all the names, then as many files
 
-A file is cpgoe's output, a list of numbers, or a table with a header.
+A file is FASTA, cpgoe's output, a list of numbers, or a table with a header. The first, and cpgoe's output with a
+header, carry evidence from codons, which makes a far safer call than ratios alone.
 """
 
 import argparse
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
+from cpgkit.core import ledger
 from cpgkit.io.text.names import has_data_extension
 from cpgkit.io.text.outputs import require_writable
 from cpgkit.oe.files import FIGURE_FILES, TABLE_FILES
 from cpgkit.oe.options import KdeOptions
+
+if TYPE_CHECKING:
+    from cpgkit.api.result import Result
 
 FILE_FLAGS = {
     "cleaning": ["-H", "--outlier-hist-file"],
@@ -37,9 +43,12 @@ def configure(parser: Parser) -> None:
     parser.add_names()
     parser.add_out_dir()
     parser.add_figure_format()
-    option("--cutoff", help="modes below this are read as methylated; calibrate finds one for a species")
     option("-B", "--bootstrap", help="add confidence intervals, and the stability of the number of modes")
-    option("--classes", help="write each sequence's mode and class")
+    option("--classes", help="write each gene's class, low or high")
+    option("--cutoff", type=float, help="genes below this ratio are low, as calibrate finds it (default: fitted)")
+    option("--id-column", help="the genes' names (default: the column that tells most apart)")
+    option("--keep-copies", help="count each of several near-identical sequences")
+    option("--mode-cutoff", help="modes below this ratio are read as depleted")
     option("--mode-counts", help="also count modes by Silverman's test and by Gaussian mixtures")
     option("-o", "--frac-outl", help="the largest share of values to drop as outliers")
     option("-d", "--min-dist", help="closer modes count as one")
@@ -54,7 +63,7 @@ def configure(parser: Parser) -> None:
         parser.add_argument(*flags, dest=f"{result}_file", metavar="FILE", help=f"(default: DIR/{default})")
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(arguments: argparse.Namespace) -> "Result":
     options = options_from(arguments, KdeOptions)
     files = _split_off_names(arguments)
     names = names_from(arguments, files)
@@ -68,7 +77,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
     result.save(arguments.out_dir, figure_format=arguments.figure_format, paths=paths)
-    print(result.answer)
+    return result
 
 
 def _split_off_names(arguments: argparse.Namespace) -> list[str]:
@@ -78,9 +87,16 @@ def _split_off_names(arguments: argparse.Namespace) -> list[str]:
     first, second = words[:half], words[half:]
     if len(first) != len(second) or arguments.name or arguments.names_file:
         return words
-    if first != second and any(
-        w == "-" or has_data_extension(w) or (Path(w).exists() and not Path(w).is_dir()) for w in first
-    ):
+    if first != second and any(map(_looks_like_a_file, first)):
         return words
+    for name, file in zip(first, second, strict=True):
+        if name != file:
+            ledger.assumed(file, f"{name!r} is no file, so it is taken for this sample's name")
     arguments.name = first
     return second
+
+
+def _looks_like_a_file(word: str) -> bool:
+    path = Path(word)
+    in_a_folder = "/" in word and (word.startswith(("/", "./", "../")) or path.parent.is_dir())
+    return word == "-" or has_data_extension(word) or in_a_folder or (path.exists() and not path.is_dir())

@@ -15,6 +15,7 @@ Mask: TypeAlias = NDArray[np.uint64]
 
 _ONE = np.uint64(1)
 _FULL = ~np.uint64(0)
+_REVERSED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 
 
 def pack(flags: Bools) -> Mask:
@@ -66,6 +67,52 @@ def step_over(marks: Mask, skipped: Mask) -> Mask:
         carries = carries[np.maximum.accumulate(np.where(passes_on, 0, np.arange(len(total))))]
     total[1:] += carries[:-1]
     return total & ~skipped
+
+
+def ahead(mask: Mask, distance: int) -> Mask:
+    """At each character, the bit that lies 1 to 63 characters further on."""
+    moved = mask >> np.uint64(distance)
+    moved[:-1] |= mask[1:] << np.uint64(64 - distance)
+    return moved
+
+
+def reverse(mask: Mask) -> Mask:
+    return _REVERSED_BYTES.take(mask.view(np.uint8)[::-1]).view(np.uint64)
+
+
+def within(starts: Ints, ends: Ints, words: int) -> Mask:
+    """The mask of spans that do not overlap: a running exclusive-or of their edges."""
+    mask = np.zeros(words, np.uint64)
+    flip(mask, np.concatenate((starts, ends)))
+    edged = np.flatnonzero(mask != 0)
+    mask[edged] = _smeared(mask[edged], np.bitwise_xor, np.left_shift)
+    open_after = np.bitwise_xor.accumulate(mask >> np.uint64(63))
+    mask[1:] ^= open_after[:-1] * _FULL
+    return mask
+
+
+def long_gaps(mask: Mask, least: int) -> tuple[Ints, Ints]:
+    """The places of each two neighbouring set bits that lie at least ``least`` apart, which must be 64 or more."""
+    filled = np.flatnonzero(mask != 0)
+    wide = np.flatnonzero(np.diff(filled) >= least // 64)
+    left, right = filled[wide], filled[wide + 1]
+    last = left * 64 + np.bitwise_count(_smeared(mask[left], np.bitwise_or, np.right_shift)) - 1
+    first = right * 64 + np.bitwise_count(~mask[right] & (mask[right] - _ONE))
+    far = first - last >= least
+    return last[far], first[far]
+
+
+def windows(mask: Mask, places: Ints, width: int) -> NDArray[np.uint32]:
+    """The up to 25 bits from each place, as a number. No place may lie in the last word."""
+    at_each_byte = np.ndarray(mask.nbytes - 3, "<u4", mask, strides=1)
+    return (at_each_byte[places >> 3] >> (places & 7).astype(np.uint32)) & np.uint32(2**width - 1)
+
+
+def _smeared(words: Mask, combine: np.ufunc, shift: np.ufunc) -> Mask:
+    """Each bit, combined with all those on one side of it in its word."""
+    for distance in (1, 2, 4, 8, 16, 32):
+        words = combine(words, shift(words, np.uint64(distance)))
+    return words
 
 
 class Spans:

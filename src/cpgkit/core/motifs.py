@@ -11,6 +11,10 @@ BASES_OF = {
     **{"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": "ACGT"},
 }
 MAX_MOTIF_LENGTH = 12
+#: The formulas that give 1 on random DNA, which the cut-offs assume.
+UNIT_FORMULAS = (1, 2)
+#: How anyone may name a column of observed/expected ratios.
+NAMES_A_RATIO = re.compile(r"(?<![a-z])(cp?g)?o[/_.]?e(?![a-z])|obs[a-z]*[/_. ]?exp", re.IGNORECASE)
 #: Gaps and white space, which a motif passes over.
 IGNORED = b"-. \t\n"
 
@@ -42,6 +46,15 @@ class RatioLabel(NamedTuple):
     context: str
     formula: int = 1
     shuffled: bool = False
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why such ratios say nothing of methylation, if they do not."""
+        if self.formula not in UNIT_FORMULAS:
+            return f"ratios from formula {self.formula} are on another scale than the cut-off; use formula 1 or 2"
+        if "C" not in self.context[:-1]:
+            return f"{self.context} holds no cytosine before another base, so its ratio says nothing of methylation"
+        return None
 
     def __str__(self) -> str:
         formula = "" if self.formula == 1 else f"_formula{self.formula}"

@@ -35,7 +35,7 @@ def bootstrap_modes(values: Floats, bandwidth: float, modes: Modes, options: Kde
     for done in range(0, options.bootstrap_reps, batch):
         counts = random.multinomial(len(values), binned.weights, min(batch, options.bootstrap_reps - done))
         found = find_modes(binned.grid, smooth(binned, counts / len(values)), options.mode_mass)
-        merged_counts.append(found.counts - found.too_close(options.min_dist).sum(axis=1))
+        merged_counts.append(found.merged_counts(options.min_dist))
         if (matching := found.counts == peaks).any():
             alike += int(matching.sum())
             steady = (np.abs(found.masses[matching, :peaks] - modes.masses) <= MASS_TOLERANCE * modes.masses).all(
@@ -51,6 +51,6 @@ def bootstrap_modes(values: Floats, bandwidth: float, modes: Modes, options: Kde
     else:
         intervals = np.full((peaks, 2), np.nan)
         warning = f"No interval: {len(positions)} resamples kept the sample's modes and masses, and {needed} are needed"
-    change = np.sign(np.concatenate(merged_counts) - (peaks - modes.too_close(options.min_dist).sum()))
+    change = np.sign(np.concatenate(merged_counts) - modes.merged_counts(options.min_dist))
     same, more, fewer = (int((change == sign).sum()) for sign in (0, 1, -1))
     return Bootstrap(options.bootstrap_reps, same, more, fewer, alike - len(positions), intervals, warning)

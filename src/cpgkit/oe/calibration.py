@@ -1,5 +1,6 @@
 """How well ratios predict measured methylation in one species."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from cpgkit.methylome.sites import Sites
 from cpgkit.oe.options import PAPER_CUTOFF
 
 MIN_GENES = 10
+LEAST_USEFUL_AREA = 0.6
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,10 @@ class Calibration:
 
     @property
     def best_cutoff(self) -> float:
-        """NaN where the ratios do no better than chance."""
-        return -self.roc.cutpoint if self.roc.area > 0.5 else np.nan
+        """NaN where the ratios predict too poorly for any cut-off to be of use, or may do so by chance."""
+        methylated, genes = int(self.methylated.sum()), len(self.levels)
+        by_chance = math.sqrt((genes + 1) / (12 * methylated * (genes - methylated)))  # Mann and Whitney's error
+        return -self.roc.cutpoint if self.roc.area >= max(LEAST_USEFUL_AREA, 0.5 + 3 * by_chance) else np.nan
 
     def summary(self) -> dict[str, float]:
         return {
@@ -63,6 +67,8 @@ def calibrate_ratios(ratios: Floats, levels: Floats, threshold: float) -> Calibr
         )
     if ratios.min() == ratios.max():
         raise DataError("the ratios are constant. Check the column.")
+    if np.allclose(ratios, levels, atol=1e-4):
+        raise DataError("the levels are the ratios themselves. Give measured levels.")
     methylated = levels >= threshold
     if methylated.all() or not methylated.any():
         raise DataError(

@@ -8,6 +8,7 @@ from cpgkit.core.arrays import Floats
 
 #: Enough to place peaks far closer than 0.001 to the exact density's.
 FINE_NODES_PER_BANDWIDTH = 40
+_LEAST_BANDWIDTH_IN_STEPS = 0.75  # with less, each rounded value makes a peak
 _REACH = 3  # bandwidths beyond the smallest and the largest value
 
 
@@ -18,8 +19,26 @@ class Binned:
     bandwidth: float
 
 
-def scott_bandwidth(values: Floats, factor: float) -> float:
-    return float(factor * values.std(ddof=1) * len(values) ** -0.2)
+@dataclass(frozen=True)
+class Curve:
+    grid: Floats
+    density: Floats
+    bandwidth: float
+    widened: bool  # beyond Scott's bandwidth, because the values are rounded
+
+
+def density_curve(ordered: Floats, factor: float) -> Curve:
+    scott = float(factor * ordered.std(ddof=1) * len(ordered) ** -0.2)
+    least = _LEAST_BANDWIDTH_IN_STEPS * rounding_step(ordered)
+    binned = bin_values(ordered, max(scott, least))
+    return Curve(binned.grid, smooth(binned), binned.bandwidth, least > scott)
+
+
+def rounding_step(ordered: Floats) -> float:
+    """The spacing of the grid that the values lie on, or 0 if they have over four decimals."""
+    gaps = np.diff(ordered) * 1e4
+    whole = np.rint(gaps)
+    return float(np.gcd.reduce(whole.astype(np.int64))) / 1e4 if np.abs(gaps - whole).max() < 0.01 else 0.0
 
 
 def bin_values(values: Floats, bandwidth: float, nodes_per_bandwidth: int = FINE_NODES_PER_BANDWIDTH) -> Binned:

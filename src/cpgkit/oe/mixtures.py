@@ -64,6 +64,16 @@ def fit_mixtures(values: Floats) -> list[Mixture]:
     return mixtures
 
 
+def fit_two_groups(ordered: Floats) -> tuple[Floats, Floats, float]:
+    """The weights and means of two components, and their one variance. The fit starts from the values' two halves."""
+    centre, scale = float(ordered.mean()), float(ordered.std())
+    standard, form = (ordered - centre) / scale, MixtureForm(2, equal_variances=True)
+    by_size = _plain_starts(standard, form)[0]
+    (fit,) = climb({form: [by_size]}, bin_sorted(standard, _SEARCH_BINS), _SEARCH_CYCLES)[form]
+    log_weights, means, log_variances = fit.parameters[:, np.argsort(fit.parameters[1])]
+    return np.exp(log_weights), centre + scale * means, scale**2 * math.exp(log_variances[0])
+
+
 def score(points: Floats, counts: Floats, weights: Floats, means: Floats, sds: Floats, equal: bool) -> Mixture:
     """A mixture with its criteria, for points that each stand for a count of values."""
     logs = np.log(weights / sds / math.sqrt(2 * math.pi))[:, None] - ((points - means[:, None]) / sds[:, None]) ** 2 / 2

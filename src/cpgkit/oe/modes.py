@@ -28,6 +28,22 @@ class Modes:
         """For each mode but the last: whether the next one is too near to count as another."""
         return np.diff(self.positions) < min_distance
 
+    def leaders(self, min_distance: float) -> Ints:
+        """The peak that each is merged into. The highest takes those near it, then the highest of the rest does."""
+        places = np.arange(self.positions.shape[-1])
+        leaders = np.full(self.positions.shape, -1)
+        free = ~np.isnan(self.positions)
+        while free.any():
+            highest = np.argmax(np.where(free, self.heights, -np.inf), axis=-1, keepdims=True)
+            distances = np.abs(self.positions - np.take_along_axis(self.positions, highest, axis=-1))
+            taken = free & ((distances < min_distance) | (places == highest))
+            leaders = np.where(taken, highest, leaders)
+            free &= ~taken
+        return leaders
+
+    def merged_counts(self, min_distance: float) -> Ints:
+        return np.count_nonzero(self.leaders(min_distance) == np.arange(self.positions.shape[-1]), axis=-1)
+
 
 def find_modes(grid: Floats, densities: Floats, min_mass: float) -> Modes:
     """For each row of ``densities``, the modes that remain when the light ones are folded into their neighbours."""
@@ -69,10 +85,10 @@ def find_modes(grid: Floats, densities: Floats, min_mass: float) -> Modes:
 
 def merge_close(modes: Modes, min_distance: float) -> tuple[Modes, Ints]:
     """One density's modes with close neighbours joined, and which of the original peaks stands for each."""
-    groups = np.split(np.arange(len(modes.positions)), np.flatnonzero(~modes.too_close(min_distance)) + 1)
-    highest = np.array([group[np.argmax(modes.heights[group])] for group in groups])
-    last = [group[-1] for group in groups]
-    masses = np.array([modes.masses[group].sum() for group in groups])
+    leaders = modes.leaders(min_distance)
+    last = np.flatnonzero(np.diff(leaders, append=-1))
+    highest = leaders[last]
+    masses = np.array([modes.masses[leaders == peak].sum() for peak in highest])
     merged = Modes(
         modes.positions[highest], modes.heights[highest], masses, modes.valleys[last], modes.valley_heights[last]
     )

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from cpgkit.core.defaults import MIN_COVERAGE
 from cpgkit.core.errors import UsageError, require_choice, require_range
-from cpgkit.core.motifs import Motif, parse_motif
+from cpgkit.core.motifs import UNIT_FORMULAS, Motif, RatioLabel, parse_motif
 
 FORMULAS = (1, 2, 3, 4)
-#: The formulas that give 1 on random DNA, which the cut-off assumes.
-UNIT_FORMULAS = (1, 2)
 PAPER_CUTOFF = 0.75
 MAX_CONTEXTS = 16
 MAX_WINDOW = 10_000_000
@@ -33,6 +31,7 @@ class CpgoeOptions:
     repeats: measure a genome's soft-masked (lower-case) stretches.
     window: measure a genome's windows of this width.
     step: from one window's start to the next. By default their width.
+    codons: add the columns from which kde takes its codon evidence. They go with CpG, and with whatever can be coding.
     """
 
     contexts: tuple[str, ...] = ("CpG",)
@@ -47,6 +46,7 @@ class CpgoeOptions:
     repeats: bool = False
     window: int | None = None
     step: int | None = None
+    codons: bool = True
 
     def __post_init__(self) -> None:
         require_range("the number of contexts", len(self.motifs), 1, MAX_CONTEXTS)
@@ -76,6 +76,21 @@ class CpgoeOptions:
             )
 
     @property
+    def labels(self) -> list[RatioLabel]:
+        return [RatioLabel(motif.name, self.formula) for motif in self.motifs]
+
+    @property
+    def needs_header(self) -> bool:
+        """Whether kde would misread the table without one. A bedGraph is for a genome browser, and takes none."""
+        unusual = len(self.labels) > 1 or self.shuffle or self.formula not in UNIT_FORMULAS
+        return unusual or (self.window is None and self.labels[0].obstacle is not None)
+
+    @property
+    def with_evidence(self) -> bool:
+        non_coding = self.repeats or self.window or (self.feature or "").lower() in ("intron", "promoter")
+        return self.codons and Motif("CG") in self.motifs and self.formula in UNIT_FORMULAS and not non_coding
+
+    @property
     def motifs(self) -> list[Motif]:
         given = [self.contexts] if isinstance(self.contexts, str) else self.contexts
         return list(dict.fromkeys(parse_motif(text) for entry in given for text in entry.replace(",", " ").split()))
@@ -90,7 +105,7 @@ class KdeOptions:
     min_dist: peaks within this distance of a higher one join its mode.
     mode_mass: peaks with a smaller share of the values are folded into a neighbour.
     band_width: the factor in Scott's bandwidth. Larger is smoother.
-    cutoff: modes below this ratio are low.
+    cutoff: genes below this ratio are in the low class. calibrate finds it; by default it is fitted to the ratios.
     bootstrap: add intervals for the modes, and the stability of their number.
     bootstrap_reps: the bootstrap's resamples.
     conf_level: the level of the modes' intervals.
@@ -98,6 +113,9 @@ class KdeOptions:
     classes: also save each sequence's class.
     no_warning_few_seqs: do not warn of a sample with few values.
     seed: for the resamples.
+    mode_cutoff: modes below this ratio are low, which bears on the call.
+    id_column: the column that names the genes in the table of classes. By default the one that tells most apart.
+    keep_copies: count each of several near-identical sequences.
     """
 
     column: str | None = None
@@ -105,7 +123,7 @@ class KdeOptions:
     min_dist: float = 0.2
     mode_mass: float = 0.01
     band_width: float = 1.06
-    cutoff: float = PAPER_CUTOFF
+    cutoff: float | None = None
     bootstrap: bool = False
     bootstrap_reps: int = 1500
     conf_level: float = 0.95
@@ -113,13 +131,17 @@ class KdeOptions:
     classes: bool = False
     no_warning_few_seqs: bool = False
     seed: int = 1
+    mode_cutoff: float = PAPER_CUTOFF
+    id_column: str | None = None
+    keep_copies: bool = False
 
     def __post_init__(self) -> None:
         require_range("--frac-outl", self.frac_outl, 0, 1)
         require_range("--min-dist", self.min_dist, 0)
         require_range("--mode-mass", self.mode_mass, 0, 1)
         require_range("--band-width", self.band_width, 0.1, 10)
-        require_range("--cutoff", self.cutoff, 0, 10)
+        require_range("--cutoff", self.cutoff or 0, 0, 10)
+        require_range("--mode-cutoff", self.mode_cutoff, 0, 10)
         require_range("--bootstrap-reps", self.bootstrap_reps, 1, MAX_RESAMPLES)
         require_range("--conf-level", self.conf_level, 0.5, 0.999)
         require_range("--seed", self.seed, 0)
@@ -134,6 +156,8 @@ class CalibrateOptions:
     threshold: a gene is methylated at or above this level, a fraction.
     min_coverage: the reads that a cytosine needs, where the levels come from calls.
     min_sites: the cytosines that a gene then needs.
+    id_column: the column that names the genes of the ratios. By default the one that joins best, or tells most apart.
+    levels_id_column: the same, in a second table that holds the levels.
     """
 
     ratio_column: str | None = None
@@ -141,6 +165,8 @@ class CalibrateOptions:
     threshold: float = 0.1
     min_coverage: int = MIN_COVERAGE
     min_sites: int = 3
+    id_column: str | None = None
+    levels_id_column: str | None = None
 
     def __post_init__(self) -> None:
         require_range("--threshold", self.threshold, 0, 1)

@@ -2,18 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from cpgkit.core import ledger
-from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.arrays import Bools, Bytes, Floats, Ints
 from cpgkit.core.errors import DataError, blaming
 from cpgkit.core.motifs import RatioLabel
+from cpgkit.core.ratio_sample import CODON_COLUMNS, fingerprints_as_text
+from cpgkit.oe.codons import count_longest_frames, count_own_frames
+from cpgkit.oe.copies import fingerprints
 from cpgkit.oe.counting import AMBIGUOUS, FIRST_MOTIF
 from cpgkit.oe.options import CpgoeOptions
 from cpgkit.oe.ratios import letter_counts, oe_ratios, plain_length, shuffled_pairs
+from cpgkit.oe.strands import strand_of
 
 _BATCH_SEQUENCES = 20_000
 _NAMES_CHECKED = 2_000_000  # for repeats; checking all would let memory grow with the file
@@ -22,6 +27,19 @@ _NAMES_CHECKED = 2_000_000  # for repeats; checking all would let memory grow wi
 class Counted(NamedTuple):
     names: list[str]
     counts: Ints  # a column for each sequence; the last row marks BioMart's placeholders
+    evidence: pl.DataFrame | None = None  # a row for each name
+
+
+def evidence_columns(text: Bytes, starts: Ints, ends: Ints, *, annotated_cds: bool) -> pl.DataFrame:
+    """What kde needs beside the ratios, for the whole sequences in these spans of a text."""
+    forward = strand_of(text, starts, ends)
+    reverse = forward.reverse_complement()
+    pairs = count_own_frames(forward) if annotated_cds else count_longest_frames(forward, reverse)
+    counts = pl.DataFrame(dict(zip(CODON_COLUMNS, pairs, strict=True)))
+    return counts.select(
+        pl.when(pl.sum_horizontal(pl.all()) > 0).then(pl.all()),
+        fingerprint=pl.Series(fingerprints_as_text(fingerprints(forward, reverse)), dtype=pl.String),
+    )
 
 
 def ratio_blocks(
@@ -32,11 +50,14 @@ def ratio_blocks(
     tally: Counter[str] = Counter()
     hashes = []
     for batch in _whole_sequences(chunks):
-        names, counts = _long_enough(batch, options.min_length, tally, on_skip)
+        kept = _long_enough(batch, options.min_length, tally, on_skip)
+        names, counts = pl.Series(batch.names, dtype=pl.String).filter(kept), batch.counts[:, kept]
         if tally["kept"] - len(names) < _NAMES_CHECKED:
             hashes.append(names.hash().to_numpy())
         with blaming(source):
             table = pl.DataFrame({"name": names, **_columns(counts, options, randoms)})
+        if batch.evidence is not None:
+            table = table.with_columns(length=_length(counts)).hstack(batch.evidence.filter(kept))
         yield table
 
     skipped = {
@@ -58,24 +79,35 @@ def ratio_blocks(
 
 def _whole_sequences(chunks: Iterable[Counted]) -> Iterator[Counted]:
     """Add each chunk's first span to the sequence that it continues."""
-    names: list[str] = []
-    blocks: list[Ints] = []
+    held: list[Counted] = []
     for chunk in chunks:
-        if blocks:
-            blocks[-1][:, -1] += chunk.counts[:, 0]
+        if held:
+            held[-1].counts[:, -1] += chunk.counts[:, 0]
         if chunk.names:
-            if len(names) >= _BATCH_SEQUENCES:
-                yield Counted(names, np.hstack(blocks))
-                names, blocks = [], []
-            names += chunk.names
-            blocks.append(chunk.counts[:, 1:])
-    if names:
-        yield Counted(names, np.hstack(blocks))
+            if sum(len(part.names) for part in held) >= _BATCH_SEQUENCES:
+                yield _joined(held)
+                held = []
+            held.append(chunk._replace(counts=chunk.counts[:, 1:]))
+    if held:
+        yield _joined(held)
+
+
+def _joined(parts: list[Counted]) -> Counted:
+    evidence = [part.evidence for part in parts if part.evidence is not None]
+    return Counted(
+        list(chain.from_iterable(part.names for part in parts)),
+        np.hstack([part.counts for part in parts]),
+        pl.concat(evidence) if evidence else None,
+    )
+
+
+def _length(counts: Ints) -> Ints:
+    return plain_length(counts) + counts[AMBIGUOUS]
 
 
 def _long_enough(
     batch: Counted, min_length: int, tally: Counter[str], on_skip: Callable[[str, int], None] | None
-) -> tuple[pl.Series, Ints]:
+) -> Bools:
     length = plain_length(batch.counts)
     unavailable = batch.counts[-1] > 0
     empty = length + batch.counts[AMBIGUOUS] == 0
@@ -85,7 +117,7 @@ def _long_enough(
     if on_skip:
         for place in np.flatnonzero(~kept):
             on_skip(batch.names[place], length[place])
-    return pl.Series(batch.names, dtype=pl.String).filter(kept), batch.counts[:, kept]
+    return kept
 
 
 def _columns(counts: Ints, options: CpgoeOptions, randoms: list[np.random.Generator]) -> dict[str, Ints | Floats]:
@@ -93,7 +125,7 @@ def _columns(counts: Ints, options: CpgoeOptions, randoms: list[np.random.Genera
     found = dict(zip(motifs, counts[FIRST_MOTIF:-1], strict=True))
     columns: dict[str, Ints | Floats] = {}
     if options.detailed:
-        columns["length"] = plain_length(counts) + counts[AMBIGUOUS]
+        columns["length"] = _length(counts)
         columns |= {motif.name: found[motif] for motif in motifs}
         letters = [letter for motif in motifs for letter in motif.letters]
         columns |= {f"{letter}_count": letter_counts(counts, letter) for letter in letters}

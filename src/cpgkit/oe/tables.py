@@ -111,25 +111,31 @@ def _valleys(result: Analysis, _: KdeOptions) -> Iterator[Row]:
         yield {"Valley": place + 1, "Position": peaks.valleys[place], "Density": peaks.valley_heights[place]}
 
 
-def _modes(result: Analysis, _: KdeOptions) -> Iterator[Row]:
-    for mode, peak in enumerate(result.peak_of_mode):
+def _modes(result: Analysis, options: KdeOptions) -> Iterator[Row]:
+    for position, mass, peak in zip(result.modes.positions, result.modes.masses, result.peak_of_mode, strict=True):
         low, high = result.bootstrap.intervals[peak] if result.bootstrap else (np.nan, np.nan)
-        yield {
-            "position": result.modes.positions[mode],
-            "mass": result.modes.masses[mode],
-            "ci_low": low,
-            "ci_high": high,
-            "class": result.call.classes[mode],
-        }
+        row = {"position": position, "mass": mass, "ci_low": low, "ci_high": high}
+        if result.call.paper_call:
+            row["class"] = "low" if position < options.mode_cutoff else "high"
+        yield row
 
 
 def _methylation(result: Analysis, _: KdeOptions) -> Iterator[Row]:
+    spread = result.codons.spread if result.codons else None
     yield {
         "n": len(result.cleaning.clean),
         "modes": len(result.modes.positions),
         "call": result.call.call,
         "paper_call": result.call.paper_call,
         "reason": result.call.reason,
+        "basis": result.call.basis,
+        "codon_spread": spread.value if spread else np.nan,
+        "spread_low": spread.low if spread else np.nan,
+        "spread_high": spread.high if spread else np.nan,
+        "control_spread": spread.control if spread else np.nan,
+        "coding_genes": result.codons.genes if result.codons else None,
+        "copies": None if result.copies is None else int(result.copies.sum()),
+        "gene_cutoff": result.classes.cutoff if result.classes and result.classes.cutoff else np.nan,
     }
 
 
@@ -156,17 +162,21 @@ def _mixtures(result: Analysis, _: KdeOptions) -> Iterator[Row]:
 
 
 def sequence_classes(result: Analysis) -> Columns:
-    """Each sequence, in the merged mode whose valleys enclose it. Zeros and outliers join the outermost modes."""
-    values, modes, kept = result.sample.values, result.modes, result.cleaning.clean
-    mode = np.where(np.isnan(values), -1, np.searchsorted(modes.valleys[:-1], values))
-    capped = np.minimum(values, CAP)
+    """Every sequence, with zeros, outliers and copies. ``mode`` is the merged one whose valleys enclose it."""
+    values, modes, kept, rule = result.sample.values, result.modes, result.cleaning.clean, result.classes
+    missing, capped = np.isnan(values), np.minimum(values, CAP)
+    in_density = (capped >= kept[0]) & (capped <= kept[-1])
+    classes = np.full(len(values), None)
+    if rule:
+        classes[~missing] = np.where(values[~missing] < rule.cutoff, "low", "high")
     return {
         "sample": [result.name] * len(values),
         "name": result.sample.sequences or [str(number) for number in range(1, len(values) + 1)],
         "ratio": values,
-        "mode": np.append(modes.positions, np.nan)[mode],
-        "class": np.array([*result.call.classes, None], object)[mode].tolist(),
-        "in_density": (capped >= kept[0]) & (capped <= kept[-1]),
+        "mode": np.where(missing, np.nan, modes.positions[np.searchsorted(modes.valleys[:-1], values)]),
+        "class": classes.tolist(),
+        "in_density": in_density if result.copies is None else in_density & ~result.copies,
+        "probability": rule.probabilities(values, result.sample.lengths) if rule else np.full(len(values), np.nan),
     }
 
 
@@ -202,7 +212,13 @@ TABLES = {
     ),
     "valleys": TableKind(["Name", "Valley", "Position", "Density"], _valleys),
     "modes": TableKind(["sample", "position", "mass", "ci_low", "ci_high", "class"], _modes),
-    "methylation": TableKind(["sample", "n", "modes", "call", "paper_call", "reason"], _methylation),
+    "methylation": TableKind(
+        [
+            *("sample", "n", "modes", "call", "paper_call", "reason", "basis"),
+            *("codon_spread", "spread_low", "spread_high", "control_spread", "coding_genes", "copies", "gene_cutoff"),
+        ],
+        _methylation,
+    ),
     "mode_counts": TableKind(
         [
             *("sample", "Silverman", "AIC", "BIC", "ICL", "KDE"),

@@ -7,13 +7,15 @@ from matplotlib.ticker import MaxNLocator
 from cpgkit.oe.calibration import Calibration
 from cpgkit.oe.options import PAPER_CUTOFF
 from cpgkit.plots.drawing import PaperFigure, new_figure
+from cpgkit.plots.lettering import legible
 from cpgkit.plots.roc import draw_roc
 from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, RED
 
 
-def calibration_figure(found: Calibration) -> PaperFigure:
-    with new_figure(2.9) as figure:
-        cloud, classes, roc = (figure.add_axes((0.075 + 0.325 * place, 0.27, 0.25, 0.62)) for place in range(3))
+def calibration_figure(found: Calibration, name: str) -> PaperFigure:
+    with new_figure(3.15, [name]) as figure:
+        figure.text(0.075, 0.94, f"{legible(name)}: ratios against measured methylation", fontsize=10)
+        cloud, classes, roc = (figure.add_axes((0.075 + 0.325 * place, 0.25, 0.25, 0.571)) for place in range(3))
         reach = 1.1 * max(float(np.quantile(found.ratios, 0.998)), PAPER_CUTOFF)
         top = 1.02 * found.levels.max()
         bins = int(np.clip(np.sqrt(len(found.ratios)), 20, 50))
@@ -40,7 +42,7 @@ def calibration_figure(found: Calibration) -> PaperFigure:
         useful = not np.isnan(found.best_cutoff)
         for axes in (cloud, classes):
             axes.axvline(
-                PAPER_CUTOFF, color=GREY, linestyle=":", linewidth=0.9, label=f"Default cut-off ({PAPER_CUTOFF})"
+                PAPER_CUTOFF, color=GREY, linestyle=":", linewidth=0.9, label=f"Usual cut-off ({PAPER_CUTOFF})"
             )
             if useful:
                 axes.axvline(found.best_cutoff, color="black", lw=0.9, label=f"Best cut-off ({found.best_cutoff:.3g})")

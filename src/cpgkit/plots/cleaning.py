@@ -13,10 +13,10 @@ from cpgkit.plots.lettering import legible
 from cpgkit.plots.style import BLUE, GREY, RED, reusable_axes
 
 
-def cleaning_panels(results: Sequence[Analysis], progress: Progress) -> Panels[Analysis]:
+def cleaning_panels(results: Sequence[Analysis], progress: Progress, threads: int | None) -> Panels[Analysis]:
     shown = [result.name + result.sample.axis for result in results]
     # Embedding a TrueType font takes a tenth of a small job. This check on the data can do with drawn glyphs.
-    return Panels(results, _draw, 2.6, shown, {"pdf.fonttype": 3}, reuse=True, progress=progress)
+    return Panels(results, _draw, 2.6, shown, {"pdf.fonttype": 3}, reuse=True, progress=progress, threads=threads)
 
 
 def _draw(figure: FigureBase, result: Analysis) -> None:

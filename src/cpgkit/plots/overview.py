@@ -13,7 +13,7 @@ from cpgkit.oe.cleaning import quantiles
 from cpgkit.oe.kde import Analysis
 from cpgkit.oe.options import KdeOptions
 from cpgkit.plots.drawing import PaperFigure, new_figure
-from cpgkit.plots.lettering import legible
+from cpgkit.plots.lettering import legible, legible_names
 from cpgkit.plots.style import BLUE, GREEN, GREY, PURPLE, RED, SKY
 
 MOST_CURVES = 20
@@ -48,9 +48,11 @@ def _draw(axes: Axes, results: Sequence[Analysis], options: KdeOptions, *, few: 
         positions, rows + (0.4 if few else 0), "o", color="black", markersize=size, markeredgewidth=0, label="Mode"
     )
     if any(result.call.call for result in results):
-        axes.axvline(options.cutoff, color="black", linestyle=":", linewidth=0.9, label=f"Cut-off ({options.cutoff:g})")
+        axes.axvline(
+            options.mode_cutoff, color="black", linestyle=":", linewidth=0.9, label=f"Cut-off ({options.mode_cutoff:g})"
+        )
     named = results if len(results) <= MOST_NAMES else []
-    axes.set_yticks(range(len(named)), [legible(result.name, 36) for result in named], fontsize=8 if few else 6.5)
+    axes.set_yticks(range(len(named)), legible_names([result.name for result in named], 36), fontsize=8 if few else 6.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     labels = {result.sample.axis for result in results}
@@ -69,7 +71,8 @@ def _draw_curves(axes: Axes, results: Sequence[Analysis], grid: Floats, shapes: 
             label = None
         axes.fill_between(grid, base, base - 0.8 * shape, color=colour, alpha=0.35, linewidth=0)
         axes.plot(grid, base - 0.8 * shape, color=colour, linewidth=1)
-        text = f"{result.call.call or 'no call'}\nn = {len(result.cleaning.clean):,}"
+        basis = f"from {result.call.basis}, " if result.call.basis else ""
+        text = f"{result.call.call or 'no call'}\n{basis}n = {len(result.cleaning.clean):,}"
         axes.text(1.01, row, text, color=colour, va="center", fontsize=7, transform=axes.get_yaxis_transform())
 
 

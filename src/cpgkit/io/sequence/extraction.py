@@ -1,15 +1,17 @@
 """A genome's features, repeats or windows as FASTA text, so that they are counted like any other sequences."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
 import polars as pl
 
+from cpgkit.core.coordinates import plain_name
 from cpgkit.core.errors import DataError, examples
 from cpgkit.io.sequence.fasta import CHUNK_BYTES
 from cpgkit.io.sequence.genome import Stretch
+from cpgkit.io.sequence.matching import note_spellings
 
 _COMPLEMENT = bytes.maketrans(b"ACGTUacgtu", b"TGCAAtgcaa")  # ambiguity codes count alike on either strand
 
@@ -42,13 +44,14 @@ def feature_text(
     found: dict[int, list[list[bytes]]] = defaultdict(list)
     finished: dict[int, int] = defaultdict(int)
     lengths: dict[str, int] = {}
+    spellings = _Spellings(rows_of, genome_name)
 
     def record(feature: int) -> bytes:
         name, strand = labels[feature]
         bases = b"".join([fragment for piece in found.pop(feature) for fragment in piece])
         return b">%b\n%b\n" % (name, bases.translate(_COMPLEMENT)[::-1] if strand == "-" else bases)
 
-    for chrom, stretches in groupby(genome, lambda stretch: stretch.name):
+    for chrom, stretches in groupby(genome, lambda stretch: spellings.ours(stretch.name)):
         rows = rows_of.get(chrom, range(0))
         waiting = rows.start
         unfinished: list[tuple[int, list[bytes]]] = []
@@ -72,6 +75,7 @@ def feature_text(
         yield from map(record, dict.fromkeys(features[row] for row, _ in unfinished))
         yield from (b">%b\n" % labels[features[row]][0] for row in range(waiting, rows.stop))
     _require_fit(pieces, lengths, genome_name, annotation_name)
+    note_spellings(spellings.partners, annotation_name, genome_name)
 
 
 def repeat_text(genome: Iterable[Stretch], genome_name: str) -> Iterator[bytes]:
@@ -120,6 +124,24 @@ def window_track(ratios: pl.DataFrame, width: int, step: int) -> pl.DataFrame:
     rows = ratios.select(place, value=ratios.to_series(1)).unnest("name")
     rows = rows.with_columns(start=start, end=pl.min_horizontal(start + step, pl.col("end").cast(pl.Int64)))
     return rows.filter(pl.col("start") < pl.col("end")).rename({"value": ratios.columns[1]})
+
+
+class _Spellings:
+    """Gives a genome's sequences, as they pass, the names that the annotation has for them."""
+
+    def __init__(self, annotated: Collection[str], genome_name: str) -> None:
+        self.partners: dict[str, str] = {}  # from the annotation's name to the genome's
+        self._annotated, self._genome_name = annotated, genome_name
+        self._by_plain_name = {plain_name(name): name for name in annotated}
+
+    def ours(self, name: str) -> str:
+        if name in self._annotated:
+            if (earlier := self.partners.setdefault(name, name)) != name:
+                cause = f"{earlier!r} and {name!r} are spellings of one name, so coordinates are ambiguous. Rename one."
+                raise DataError(cause, self._genome_name)
+            return name
+        partner = self._by_plain_name.get(plain_name(name))
+        return partner if partner and self.partners.setdefault(partner, name) == name else name
 
 
 def _placed(chrom: str, start: int, bases: bytes) -> bytes:

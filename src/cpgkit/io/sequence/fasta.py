@@ -11,11 +11,13 @@ from cpgkit.core import bits, ledger
 from cpgkit.core.arrays import Bools, Bytes, Ints, ranges
 from cpgkit.core.errors import DataError
 from cpgkit.core.motifs import IGNORED, MAX_MOTIF_LENGTH
+from cpgkit.io.kinds import FASTA, require_kind
 from cpgkit.io.text.streams import MAX_LINE_BYTES, Source, decode, describe, text_chunks
 
 CHUNK_BYTES = 3 << 20
 #: What BioMart writes in place of a sequence.
 _PLACEHOLDER = re.compile(rb"(sequence unavailable|no utr is annotated for this transcript)\s*", re.IGNORECASE)
+_LONGEST_WHOLE_RECORD = 1 << 20
 _SHORT_LINE = 256
 _MOST_TITLE_LINES = 20
 
@@ -46,17 +48,20 @@ class Records(NamedTuple):
     unavailable: Bools
 
 
-def read_chunks(source: Source, size: int = CHUNK_BYTES) -> Iterator[Chunk]:
+def read_chunks(source: Source, size: int = CHUNK_BYTES, *, whole: bool = False) -> Iterator[Chunk]:
+    require_kind(source, FASTA)
     pieces = text_chunks(source, size)
     head = b""
     while len(head) < _SHORT_LINE * _MOST_TITLE_LINES and (piece := next(pieces, b"")):
         head += piece
     start = _first_header(head, describe(source))
-    return cut_chunks(chain([head[start:]], pieces), describe(source), 1 + head.count(b"\n", 0, start))
+    return cut_chunks(chain([head[start:]], pieces), describe(source), 1 + head.count(b"\n", 0, start), whole=whole)
 
 
-def cut_chunks(pieces: Iterable[bytes], source: str, line: int = 1) -> Iterator[Chunk]:
-    """Cut at line ends, or within a long line of sequence."""
+def cut_chunks(pieces: Iterable[bytes], source: str, line: int = 1, *, whole: bool = False) -> Iterator[Chunk]:
+    """Cut at line ends, or within a long line of sequence. With ``whole``, no record as short as a gene is cut."""
+    if whole:
+        pieces = _whole_records(pieces)
     overlap, rest = b"", b""
     for piece in chain(pieces, [b"\n"]):
         end = piece.rfind(b"\n") + 1
@@ -102,6 +107,25 @@ def foreign_letter_error(chunk: Chunk, position: int, source: str, *, numbered: 
     else:
         cause = f"{letter!r} is not a nucleotide. Remove it, or start the line with '>' if it is a header."
     return DataError(cause, source, chunk.line_of(position) if numbered else None)
+
+
+def starts_as_fasta(source: Source) -> bool:
+    """For a source that can be read twice. A title may stand above the first header."""
+    head = next(text_chunks(source, _SHORT_LINE * _MOST_TITLE_LINES), b"")
+    return re.match(rb"(.*\n){0,%d}[ \t]*>" % _MOST_TITLE_LINES, head) is not None
+
+
+def _whole_records(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for piece in pieces:
+        cut = piece.rfind(b"\n>") + 1
+        if (len(piece) - cut if cut else len(held) + len(piece)) > _LONGEST_WHOLE_RECORD:
+            cut = len(piece)
+        if cut:
+            yield b"".join((held, memoryview(piece)[:cut]))
+            held = b""
+        held += piece[cut:]
+    yield held + b"\n"
 
 
 def _first_header(head: bytes, source: str) -> int:
