@@ -112,7 +112,6 @@ def test_rows_that_share_an_id_give_pasas_own_sequences(reference):
     options = CpgoeOptions(("CpG", "CpA"), detailed=True, min_length=1)
     theirs = cpgkit.cpgoe(folder / "pasa_assemblies.fa.gz", options).set_index("name")
     annotation = folder / "pasa_assemblies.gff3.gz"
-    options = CpgoeOptions(**vars(options) | {"feature": "cDNA_match"})
     ours = cpgkit.cpgoe(folder / "pasa_genome.fa.gz", options, annotation=annotation).set_index("name")
     targets = dict(re.findall(r"ID=([^;]+);Target=(\S+)", gzip.decompress(annotation.read_bytes()).decode()))
     assert len(ours) == 858
@@ -173,3 +172,20 @@ def test_two_sequences_of_a_genome_that_are_spelled_alike(run, tmp_path):
     assert run("cpgoe", "-f", write_text(tmp_path / "g", fasta_text(records)), *flags).out == "chr1:1-240\t4.0\n"
     refused = run("cpgoe", "-f", write_text(tmp_path / "g", fasta_text(records[::-1])), *flags, status=1)
     assert "'1' and 'chr1' are spellings of one name" in refused.err
+
+
+@pytest.mark.parametrize("strand", "+-")
+def test_a_gene_across_a_circular_origin(tmp_path, strand):
+    bases = "G" + SMALL.sequences["chr1"][:2998].upper() + "C"  # so that a CpG spans the origin
+    rows = [("region", 1, 3000, "ID=c1;Is_circular=true"), ("CDS", 101, 700, "ID=a"), ("CDS", 2801, 3400, "ID=b")]
+    gff = "".join(f"c1\tx\t{kind}\t{start}\t{end}\t.\t{strand}\t0\t{notes}\n" for kind, start, end, notes in rows)
+    genome = write_text(tmp_path / "g", fasta_text([("c1", bases)]))
+    table = cpgkit.cpgoe(genome, annotation=write_text(tmp_path / "a", gff)).set_index("name")
+    expected = {"a": slow_ratio(bases[100:700]), "b": slow_ratio(bases[2800:] + bases[:400])}
+    assert table["CpG_oe"].to_dict() == pytest.approx(expected)
+
+
+def test_an_escaped_sequence_name(run, tmp_path):
+    genome = write_text(tmp_path / "g", fasta_text([("Scaffold_1;HRSCAF=2", "ACGT" * 60)]))
+    gff = write_text(tmp_path / "a", "Scaffold_1%3BHRSCAF%3D2\tmaker\tCDS\t1\t240\t.\t+\t0\tParent=t1\n")
+    assert run("cpgoe", "-f", genome, "--annotation", gff, "-a", 2).out == "t1\t4.0\n"

@@ -40,32 +40,33 @@ def feature_text(
     runs = pieces["chrom"].rle().struct.unnest()
     bounds = [0, *runs.to_series(0).cum_sum().to_list()]
     rows_of = {chrom: range(bounds[place], bounds[place + 1]) for place, chrom in enumerate(runs.to_series(1))}
-    starts, ends, features, counts = (pieces[name].to_list() for name in ("start", "end", "feature", "count"))
-    found: dict[int, list[list[bytes]]] = defaultdict(list)
+    columns = ("start", "end", "feature", "order", "count")
+    starts, ends, features, orders, counts = (pieces[name].to_list() for name in columns)
+    found: dict[int, dict[int, bytearray]] = defaultdict(dict)  # for each open feature, its pieces by their order
     finished: dict[int, int] = defaultdict(int)
     lengths: dict[str, int] = {}
     spellings = _Spellings(rows_of, genome_name)
 
     def record(feature: int) -> bytes:
         name, strand = labels[feature]
-        bases = b"".join([fragment for piece in found.pop(feature) for fragment in piece])
+        bases = b"".join([piece for _, piece in sorted(found.pop(feature).items())])
         return b">%b\n%b\n" % (name, bases.translate(_COMPLEMENT)[::-1] if strand == "-" else bases)
 
     for chrom, stretches in groupby(genome, lambda stretch: spellings.ours(stretch.name)):
         rows = rows_of.get(chrom, range(0))
         waiting = rows.start
-        unfinished: list[tuple[int, list[bytes]]] = []
+        unfinished: list[tuple[int, bytearray]] = []
         for _, _, reach, bases in stretches:
             lengths[chrom] = reach
             current, unfinished = unfinished, []
             while waiting < rows.stop and starts[waiting] < reach:
-                current.append((waiting, []))
-                found[features[waiting]].append(current[-1][1])
+                piece = found[features[waiting]][orders[waiting]] = bytearray()
+                current.append((waiting, piece))
                 waiting += 1
-            for row, fragments in current:
-                fragments.append(bases(starts[row], ends[row]))
+            for row, piece in current:
+                piece.extend(bases(starts[row], ends[row]))
                 if ends[row] > reach:
-                    unfinished.append((row, fragments))
+                    unfinished.append((row, piece))
                     continue
                 feature = features[row]
                 finished[feature] += 1
