@@ -14,6 +14,7 @@ import polars as pl
 
 from cpgkit.core.errors import UsageError, require_choice
 from cpgkit.core.ledger import Ledger, current, recording
+from cpgkit.io.text.folder import ResultFolder
 from cpgkit.io.text.outputs import Destination, Outputs, figure_format_of
 from cpgkit.io.text.writer import Table, to_pandas, write_blocks
 
@@ -127,6 +128,8 @@ class Result(ABC):
     ) -> None:
         """Write what the command writes. All the files appear together, or none does.
 
+        They replace what this tool last wrote to the folder. Any other file that is in the way stops the saving.
+
         ``paths`` gives single tables or figures, by name, a path of their own. With no ``folder``, only those are
         written. A figure whose path has no known extension is written as ``figure_format``.
         """
@@ -135,16 +138,22 @@ class Result(ABC):
         chosen = {key: path for key, path in (paths or {}).items() if path is not None}
         for key in chosen:
             require_choice("the result", key, products)
-        places: dict[str, Destination] = {}
-        for key, product in products.items():
-            if key in chosen:
-                places[key] = chosen[key]
-            elif folder is not None and product.name:
-                extension = f".{figure_format}" if isinstance(product, FigureFile) else ""
-                places[key] = Path(folder, product.name + extension)
-        with running(self.ledger), Outputs(places.values(), self.ledger.inputs) as outputs:
-            for key, path in places.items():
-                _write(products[key], outputs, path, figure_format)
+        usual = {
+            key: f"{product.name}.{figure_format}" if isinstance(product, FigureFile) else product.name
+            for key, product in products.items()
+            if product.name
+        }
+        with running(self.ledger):
+            if folder is None:
+                with Outputs(chosen.values(), self.ledger.inputs) as outputs:
+                    _write_all(products, chosen, outputs, figure_format)
+                return
+            places = {key: Path(folder, name) for key, name in usual.items()} | chosen
+            results = ResultFolder(folder, self.command)
+            with Outputs([*places.values(), results.record_path], self.ledger.inputs) as outputs:
+                results.make_room(usual, chosen, outputs)
+                _write_all(products, places, outputs, figure_format)
+                results.write_record(outputs)
 
     def main_text(self) -> Iterator[bytes]:
         """The first product's file, for a tool that is handed this result."""
@@ -183,13 +192,19 @@ def running(ledger: Ledger) -> Iterator[None]:
         yield
 
 
-def _write(product: Product, outputs: Outputs, path: Destination, figure_format: str) -> None:
-    if isinstance(product, FigureFile):
-        product.draw().write(outputs[path], figure_format_of(path, figure_format))
-    elif isinstance(product, OtherFile) and product.gzipped:
-        product.write(outputs.gzipped(path))
-    else:
-        _write_text(product, outputs[path])
+def _write_all(
+    products: Mapping[str, Product], places: Mapping[str, Destination], outputs: Outputs, figure_format: str
+) -> None:
+    for key, product in products.items():
+        if (path := places.get(key)) is None:
+            continue
+        if isinstance(product, FigureFile):
+            product.draw().write(outputs[path], figure_format_of(path, figure_format))
+        else:
+            _write_text(
+                product, outputs.open(path, "gz" if isinstance(product, OtherFile) and product.gzipped else None)
+            )
+        outputs.close(path)
 
 
 def _write_text(product: TableFile | OtherFile, stream: IO[bytes]) -> None:

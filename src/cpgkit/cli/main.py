@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from cpgkit import __version__
 from cpgkit.cli.arguments import Parser
+from cpgkit.cli.foreseen import require_free_folder
 from cpgkit.core.errors import DataError, UsageError
 from cpgkit.core.ledger import Ledger, log, recording
 
@@ -88,6 +89,7 @@ def _run(argv: Sequence[str], ledger: Ledger, job: "GalaxyJob | None") -> None:
     # Options may stand between files, except that argparse then forgets a "--" before names such as "-x".
     arguments = (parser.parse_args if "--" in argv else parser.parse_intermixed_args)(argv[1:])
     os.environ["POLARS_MAX_THREADS"] = str(arguments.threads)
+    require_free_folder(name, arguments)
     result = command.run(arguments)
     if result is None:
         return

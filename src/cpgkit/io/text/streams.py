@@ -2,8 +2,9 @@
 
 import codecs
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple, TypeAlias
@@ -60,7 +61,7 @@ def describe(source: Source) -> str:
 
 def regular_file(source: Source) -> Path | None:
     """The path of a source that can be read twice, and in any order."""
-    if isinstance(source, InMemory) or source == "-" or not Path(source).is_file():
+    if isinstance(source, InMemory) or source == "-" or not os.path.isfile(source):  # noqa: PTH113
         return None
     ledger.opened(os.fspath(source))
     return Path(source)
@@ -160,7 +161,12 @@ def _raise_mmap_threshold() -> None:
 def _opened(source: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     ledger.opened(os.fspath(source))
     try:
-        with xopen(source, "rb", threads=0) as stream:
+        # Without a name, xopen tells the compression from the content: browsers unpack a file, yet keep its .gz.
+        with (
+            nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file,
+            open(file.fileno(), "rb", closefd=False) as nameless,
+            xopen(nameless, "rb", threads=0) as stream,
+        ):
             yield stream
     except Exception as error:  # each decompressor has its own error classes
         if isinstance(error, OSError) and error.strerror:
