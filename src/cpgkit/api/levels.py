@@ -90,7 +90,8 @@ class LevelsResult(Result):
 
     def _windows_table(self) -> Table:
         places = self.overview.window_places().with_columns(pl.col("start") + 1)
-        return places.hstack(pl.DataFrame(dict(self.overview.level_columns("windows"))))
+        levels = pl.DataFrame(dict(self.overview.level_columns("windows"))).cast(pl.Float64)
+        return places.hstack(levels).filter(levels.select(pl.any_horizontal(pl.all().is_not_nan())).to_series())
 
     def _write_track(self, levels: Floats, stream: IO[bytes]) -> None:
         write_bedgraph(self.overview.window_places(), levels, stream)
@@ -165,7 +166,10 @@ def _gene_parts(model: Annotation, options: LevelsOptions) -> dict[str, pl.DataF
         return {}
     spliced = model.exons.height > model.transcripts.height
     parts = [part for part in GENE_PARTS if spliced or part in ("promoter", "gene")]
-    return {part: select_regions(model, part, options.promoter_length) for part in parts}
+    with ledger.recording(ledger.Ledger(logs=False)) as held:
+        selected = {part: select_regions(model, part, options.promoter_length) for part in parts}
+    ledger.current().extend(dict.fromkeys(held.notes))  # each part says again which isoforms it left out
+    return selected
 
 
 def _control_numbers(methylome: Methylome, wanted: Sequence[str]) -> Ints:
@@ -186,13 +190,14 @@ def _control_numbers(methylome: Methylome, wanted: Sequence[str]) -> Ints:
 
 def _warn(overview: Overview, options: LevelsOptions) -> None:
     for outlier in overview.outliers:
-        ledger.warn(outlier.sample, outlier.sentence.removeprefix(f"{outlier.sample} ").removesuffix("."))
+        ledger.warn(outlier.sample, "it" + outlier.sentence.removeprefix(outlier.sample).removesuffix("."))
+    named = {outlier.sample for outlier in overview.outliers if outlier.kind == "conversion"}
     for sample in overview.samples:
         if UNKNOWN in sample.contexts:
             ledger.warn(sample.name, "its contexts are unknown, and are reported as one. Give --genome to split them")
         if options.control_sequence and not sample.control:
             ledger.warn(sample.name, "it has no reads on the control sequence, so its conversion is unknown")
-        elif (rate := sample.non_conversion()) > POOR_CONVERSION:
+        elif (rate := sample.non_conversion()) > POOR_CONVERSION and sample.name not in named:
             ledger.warn(sample.name, f"{rate:.1%} of its control is unconverted, so its levels read too high")
 
 

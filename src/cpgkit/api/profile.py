@@ -22,8 +22,8 @@ from cpgkit.io.annotation.regions import select_regions
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.stored.classes import read_classes, with_classes
 from cpgkit.io.stored.deeptools import DeeptoolsLayout, write_deeptools
-from cpgkit.io.text.streams import describe
 from cpgkit.survey.binning import Bins
+from cpgkit.survey.layout import Layout
 from cpgkit.survey.options import ProfileOptions
 from cpgkit.survey.profiles import ALL_REGIONS, MAX_CLASSES, Profiles, profile_samples, require_room
 from cpgkit.survey.sentences import profile_sentences
@@ -63,24 +63,24 @@ class ProfileResult(Result):
         return self.table("profile")
 
     def _write_matrix(self, stream: IO[bytes]) -> None:
-        profiles, options = self.profiles, self.profiles.options
+        profiles, layout = self.profiles, self.profiles.layout
         matrices = {
             f"{sample.name} {context}": sample.matrices[context]
             for context in profiles.contexts
             for sample in profiles.samples
             if context in sample.matrices
         }
-        layout = DeeptoolsLayout(
-            upstream=options.flank,
-            downstream=options.flank,
-            bin_size=options.bin_size,
+        header = DeeptoolsLayout(
+            upstream=layout.flank,
+            downstream=layout.flank,
+            bin_size=layout.bin_size,
             samples=list(matrices),
             groups={
                 self.noun if name == ALL_REGIONS else name: r.stop - r.start for name, r in profiles.classes.items()
             },
-            body=options.body_bins * options.bin_size,
+            body=layout.body_bins * layout.bin_size,
         )
-        height = max(_CELLS_AT_ONCE // (options.bins * len(matrices)), 1)
+        height = max(_CELLS_AT_ONCE // (layout.bins * len(matrices)), 1)
 
         def blocks() -> Iterator[tuple[pl.DataFrame, Floats]]:
             for start in range(0, self.regions.height, height):
@@ -88,7 +88,7 @@ class ProfileResult(Result):
                 bed = self.regions[rows].with_columns(score=pl.lit("."))
                 yield bed, np.hstack([matrix[rows] for matrix in matrices.values()])
 
-        write_deeptools(layout, blocks(), stream)
+        write_deeptools(header, blocks(), stream)
 
     def _draw_curves(self) -> "Drawing":
         from cpgkit.plots.profile import profile_pages
@@ -133,33 +133,33 @@ def profile(
     column = None if classes is not None or options.class_column is None else str(options.class_column)
     model = read_annotation(source, threads, class_column=column)
     every = select_regions(model, options.feature)
-    if classes is not None:
-        table = as_source(classes, "the classes")
-        every = with_classes(every, model.transcripts, read_classes(table, options.class_column), describe(table))
+    table = None if classes is None else read_classes(as_source(classes, "the classes"), options.class_column)
+    if table:
+        every = with_classes(every, model.transcripts, table)
     elif options.class_column is None:
         every = every.with_columns(pl.lit(ALL_REGIONS).alias("class"))
-    regions = _usable(every, options, model.source)
-    require_room(regions.height, options.bins, len(files) * (3 if reading.context == "all" else 1))
+    regions, layout = _usable(every, options, model.source)
+    require_room(regions.height, layout.bins, len(files) * (3 if reading.context == "all" else 1))
 
     index = SequenceIndex()
     neighbours = placed(every, index)
-    bins = Bins.around(placed(regions, index), neighbours, options)
+    bins = Bins.around(placed(regions, index), None if options.full_flanks else neighbours, layout)
     failures: dict[str, DataError] = {}
     within, rows = Cover(bins.lows, bins.highs), _class_rows(regions)
     with open_methylome(
         files, reading, threads, index=index, annotation=model.source, within=within, mixed=True, failures=failures
     ) as methylome:
-        samples, empty = profile_samples(methylome, bins, rows, threads)
+        samples, empty = profile_samples(methylome, bins, rows, options.min_coverage, threads)
     report_failures(failures | empty, len(files))
-    profiles = Profiles(samples, labels, rows, options)
+    profiles = Profiles(samples, labels, rows, layout, bool(table and table.by_ratio))
     ledger.left_out(
         model.source, int((~profiles.has_sites).sum()), "regions without a site in any sample, flanks included"
     )
     return ProfileResult(profiles, regions, _noun(options.feature, is_genic=model.has_gene_models))
 
 
-def _usable(every: pl.DataFrame, options: ProfileOptions, source: str) -> pl.DataFrame:
-    """The regions that can be scaled, class after class."""
+def _usable(every: pl.DataFrame, options: ProfileOptions, source: str) -> tuple[pl.DataFrame, Layout]:
+    """The regions that can be scaled, class after class, and their bins."""
     distinct = every.unique(["chrom", "strand", "start", "end", "class"], keep="first", maintain_order=True)
     ledger.left_out(source, every.height - distinct.height, "regions that repeat another's place")
     classed = distinct.drop_nulls("class")
@@ -169,13 +169,15 @@ def _usable(every: pl.DataFrame, options: ProfileOptions, source: str) -> pl.Dat
     if (count := classed["class"].n_unique()) > MAX_CLASSES:
         shown = examples(classed["class"].unique(maintain_order=True))
         raise DataError(f"there are {count:,} classes ({shown}); the limit is {MAX_CLASSES}. Check --class-column.")
-    regions = classed.filter(pl.col("end") - pl.col("start") >= options.body_bins)
+    lengths = (classed["end"] - classed["start"]).to_numpy()
+    layout = Layout.suiting(lengths, options)
+    if options.body_bins is None:
+        ledger.assumed(None, f"the bodies are scaled to {layout.body_bins} bins, to suit their lengths")
+    regions, too_short = classed.filter(lengths >= layout.body_bins), f"fewer bases than its {layout.body_bins} bins"
     if not regions.height:
-        raise DataError(f"every region has fewer bases than its {options.body_bins} bins. Lower --body-bins.", source)
-    ledger.left_out(
-        source, classed.height - regions.height, f"regions of fewer bases than their {options.body_bins} bins"
-    )
-    return regions.sort("class", maintain_order=True)
+        raise DataError(f"every region has {too_short}. Lower --body-bins or, for points, use 'cpgkit matrix'.", source)
+    ledger.left_out(source, classed.height - regions.height, f"region(s), each with {too_short}")
+    return regions.sort("class", maintain_order=True), layout
 
 
 def _class_rows(regions: pl.DataFrame) -> dict[str, slice]:

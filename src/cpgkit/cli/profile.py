@@ -34,7 +34,7 @@ def configure(parser: Parser) -> None:
     parser.add_figure_format()
     option("--flank", help="bases on each side")
     option("--bin-size", help="bases in each bin of a flank")
-    option("--body-bins", help="bins that each region is scaled to")
+    option("--body-bins", type=int, help="bins that each region is scaled to (default: 10, 20 or 40, by their lengths)")
     option("--full-flanks", help="let flanks run on into neighbouring regions")
     option("--min-coverage", help="reads that a cytosine needs")
     parser.add_argument(

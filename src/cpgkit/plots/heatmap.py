@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.lettering import legible_names
-from cpgkit.plots.profile import counted, mark_parts
+from cpgkit.plots.profile import bin_edges, counted, mark_parts
 from cpgkit.plots.series import MOST_SERIES, percent_ticks
 from cpgkit.plots.style import GREY, LIGHT_GREY, PAGE_WIDTH
 from cpgkit.survey.arithmetic import ratio, run_means
 from cpgkit.survey.contexts import context_label
 from cpgkit.survey.profiles import ALL_REGIONS, Profiles
 
-MOST_ROWS = 400  # beyond this, neighbouring regions share a row
+MOST_ROWS = 300  # beyond this, neighbouring regions share a row
 _WIDEST_PANEL, _GAP, _RIGHT, _BOTTOM = 2.4, 0.08, 0.75, 0.3  # inches
 
 
@@ -30,7 +30,7 @@ def heatmap_figure(profiles: Profiles, noun: str) -> PaperFigure:
     series = profiles.series
     if len(series) > MOST_SERIES:
         series = {f"Mean of {len(profiles.samples)} samples": profiles.samples}
-    rows, options = _ordered_rows(profiles), profiles.options
+    rows, layout = _ordered_rows(profiles), profiles.layout
     left = 0.45 if ALL_REGIONS in profiles.classes else 1.15
     width = min((PAGE_WIDTH - left - _RIGHT) / len(series), _WIDEST_PANEL)
     left += (PAGE_WIDTH - left - _RIGHT - width * len(series)) / 2
@@ -41,19 +41,18 @@ def heatmap_figure(profiles: Profiles, noun: str) -> PaperFigure:
         4.2 if len(profiles.contexts) == 1 else 2.6,
     )
     height = top + pitch * len(profiles.contexts) + _BOTTOM
+    edges = bin_edges(layout)
     colours = matplotlib.colormaps["YlOrRd"].with_extremes(bad=LIGHT_GREY)
     with new_figure(height, [*series, *profiles.classes, noun], {"xtick.labelsize": 6.5}) as figure:
         for level, context in enumerate(profiles.contexts):
             bottom, tall = (height - top - (level + 1) * pitch + 0.25) / height, (pitch - 0.25) / height
-            images = [_image(profiles.mean_matrix(samples, context), rows, options.bins) for samples in series.values()]
+            images = [_image(profiles.mean_matrix(samples, context), rows, layout.bins) for samples in series.values()]
             highest = _highest(np.array(images))
             for place, (title, image) in enumerate(zip(titles, images, strict=True)):
                 axes = figure.add_axes(((left + place * width) / PAGE_WIDTH, bottom, (width - _GAP) / PAGE_WIDTH, tall))
-                extent = (0, options.bins, len(image), 0)
-                shown = axes.imshow(
-                    image, colours, vmin=0, vmax=highest, aspect="auto", interpolation="none", extent=extent
-                )
-                mark_parts(axes, options, brief=width < 1.9)
+                shown = axes.pcolorfast(edges, np.arange(len(image) + 1), image, cmap=colours, vmin=0, vmax=highest)
+                axes.set_ylim(len(image), 0)
+                mark_parts(axes, layout, brief=width < 1.9)
                 _mark_classes(axes, profiles, rows, noun, named=not place)
                 if not level and slanted:
                     axes.text(0.3, 1.01, title, rotation=35, fontsize=6.5, transform=axes.transAxes)
@@ -65,7 +64,7 @@ def heatmap_figure(profiles: Profiles, noun: str) -> PaperFigure:
             figure.colorbar(shown, scale, format=percent_ticks(), extend="max" if highest < 1 else "neither")
             scale.set_ylabel(f"{context_label(context)} methylation (%)", fontsize=7)
             scale.tick_params(labelsize=6.5, length=2)
-        note = f"Sorted by mean {context_label(profiles.contexts[0])} level in the body. Flanks: {options.flank:,} bp."
+        note = f"Sorted by mean {context_label(profiles.contexts[0])} level in the body. Flanks: {layout.flank:,} bp."
         if len(rows.starts) < len(rows.order):
             note += f" A row is the mean of about {len(rows.order) / len(rows.starts):.0f} {noun}."
         figure.text(
@@ -78,7 +77,7 @@ def _ordered_rows(profiles: Profiles) -> _Rows:
     """Regions without a site in any sample are not shown."""
     matrix = profiles.mean_matrix(profiles.samples, profiles.contexts[0])
     assert matrix is not None
-    body = matrix[:, profiles.options.parts["body"]]
+    body = matrix[:, profiles.layout.parts["body"]]
     means = ratio(np.nansum(body, axis=1), np.count_nonzero(~np.isnan(body), axis=1))
     joined = -(-np.count_nonzero(profiles.has_sites) // MOST_ROWS)
     order, starts, classes = np.empty(0, np.intp), np.empty(0, np.intp), {}
@@ -111,8 +110,6 @@ def _mark_classes(axes: Axes, profiles: Profiles, rows: _Rows, noun: str, *, nam
         axes.set_ylabel(counted(profiles, ALL_REGIONS, noun))
     elif named:
         roomy = {name: span for name, span in rows.classes.items() if span.stop - span.start > len(rows.starts) / 40}
-        labels = [
-            f"{label} ({profiles.measured(name):,})"
-            for name, label in zip(roomy, legible_names(list(roomy), 14), strict=True)
-        ]
+        names = legible_names(list(map(profiles.class_label, roomy)), 14)
+        labels = [f"{name} ({count:,})" for name, count in zip(names, map(profiles.measured, roomy), strict=True)]
         axes.set_yticks([(span.start + span.stop) / 2 for span in roomy.values()], labels, fontsize=6.5)

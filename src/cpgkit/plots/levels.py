@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
+from os.path import commonprefix
+from string import digits
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,15 +17,15 @@ from cpgkit.methylome.sites import run_starts
 from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.lettering import legible, legible_names
 from cpgkit.plots.series import MOST_SERIES, SERIES_COLOURS, percent_ticks
-from cpgkit.plots.similarity import draw_correlation, draw_pca
-from cpgkit.plots.style import BLUE, LIGHT_GREY, PAGE_WIDTH, RED
+from cpgkit.plots.similarity import draw_correlation, draw_pca, say_instead
+from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, PAGE_WIDTH, RED
 from cpgkit.survey.arithmetic import ratio, run_means
 from cpgkit.survey.contexts import context_label
+from cpgkit.survey.genome import MOST_SEQUENCES
 from cpgkit.survey.levels import DISTRIBUTION_BINS
 from cpgkit.survey.overview import Overview
 
 MOST_NAMES = 24
-MOST_SEQUENCES = 30
 MOST_FEATURES = 10
 _TRACK_POINTS = 250
 _SETTINGS = {"xtick.labelsize": 6.5, "ytick.labelsize": 6.5, "axes.labelsize": 7, "axes.titlesize": 7.5}
@@ -42,15 +44,17 @@ def levels_figure(overview: Overview) -> PaperFigure:
     count, contexts = len(overview.samples), len(overview.contexts)
     rows: list[tuple[str, float, Callable[[FigureBase, Overview, _Look], None]]] = [
         ("Samples", min(0.75 + 0.12 * count, 0.75 + 0.09 * MOST_NAMES) if count <= MOST_NAMES else 1.6, _draw_samples),
-        ("Levels of single sites", 1.35, _draw_distributions),
+        ("Levels of single sites, on a square-root scale", 1.35, _draw_distributions),
     ]
     if overview.features:
         rows.append(
             ("Kinds of region: the mean of sites (M), of regions (R) and of positions (C)", 1.7, _draw_features)
         )
-    rows.append(("Along the genome", 0.7 + 0.35 * contexts, _draw_tracks))
-    if overview.similarity:
-        rows.append((f"How alike the samples are, in {context_label(overview.contexts[0])} sites", 2.3, _draw_likeness))
+    rows.append(("Along the genome", 0.85 + 0.33 * contexts, _draw_tracks))
+    if count > 2:
+        rows.append((f"How alike the samples' {context_label(overview.contexts[0])} sites are", 2.2, _draw_likeness))
+    elif count == 2:
+        rows.append((f"One sample against the other, in windows of {overview.windows.size / 1000:g} kb", 2, _draw_pair))
     heights = [height for _, height, _ in rows]
     texts = [*overview.names, *(overview.groups or ()), *overview.features, *overview.sequences[:1000]]
     with new_figure(sum(heights), texts, _SETTINGS, layout="constrained") as figure:
@@ -152,7 +156,10 @@ def _draw_distributions(panel: FigureBase, overview: Overview, look: _Look) -> N
                     axes.bar(edges[:-1] + 1 + place * width, shares, width, align="edge", color=line["color"])
                 else:
                     axes.plot(edges[:-1] + 5, shares, **line)
-        axes.set(xlim=(0, 100), ylim=(0, None), xlabel="Level (%)")
+        # On a linear scale, the unmethylated sites would flatten all the others.
+        axes.set_yscale("function", functions=(lambda share: np.sqrt(np.abs(share)), np.square))
+        axes.set_yticks([0, 0.05, 0.25, 0.5, 1], ["0", "5", "25", "50", "100"])
+        axes.set(xlim=(0, 100), ylim=(0, 1), xlabel="Level (%)")
 
 
 def _draw_features(panel: FigureBase, overview: Overview, look: _Look) -> None:
@@ -170,12 +177,12 @@ def _draw_features(panel: FigureBase, overview: Overview, look: _Look) -> None:
                 axes.plot(places.ravel(), np.ravel(values), marker="o", markersize=size, **line)
         for between in range(1, len(features)):
             axes.axvline(between - 0.5, color=LIGHT_GREY, linewidth=0.4, zorder=0)
-        axes.set_xticks(places[:, :3].ravel(), [*"MRC"] * len(features), minor=True, fontsize=4.5 if room < 0.4 else 6)
+        axes.set_xticks(places[:, :3].ravel(), [*"MRC"] * len(features), minor=True)
         slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
         axes.set_xticks(range(len(features)), labels, **slant)
         axes.xaxis.remove_overlapping_locs = False
         axes.tick_params(axis="x", length=0, pad=10)
-        axes.tick_params(axis="x", which="minor", length=0, pad=2)
+        axes.tick_params(axis="x", which="minor", length=0, pad=2, labelsize=5 if room < 0.4 else 6)
         axes.set(xlim=(-0.5, len(features) - 0.5), ylim=(0, 1.05 * axes.get_ylim()[1]))
 
 
@@ -191,31 +198,40 @@ def _draw_tracks(panel: FigureBase, overview: Overview, look: _Look) -> None:
         (each + np.append(each[1:], len(windows))) / 2 for each, windows in zip(starts, sequences.values(), strict=True)
     ]
     places = _with_gaps([origin + each * size / 1e6 for origin, each in zip(origins, centres, strict=False)])
-    marker = "." if min(map(len, starts)) < 3 else ""
     for axes, context in zip(column, overview.contexts, strict=True):
         for sample, line in zip(overview.samples, look.lines, strict=True):
             if levels := sample.contexts.get(context):
                 means = map(run_means, (levels.windows[windows] for windows in sequences.values()), starts)
                 thin = line | {"linewidth": min(line["linewidth"], 0.6)}
-                axes.plot(places, _with_gaps(list(means)), marker=marker, markersize=2, **thin)
+                track = _with_gaps(list(means))
+                alone = np.isnan(np.roll(track, 1)) & np.isnan(np.roll(track, -1))  # a line would not show these
+                axes.plot(places, track, marker=".", markevery=alone, markersize=1.5, **thin)
         for origin in origins[1:-1]:
             axes.axvline(origin, color=LIGHT_GREY, linewidth=0.4, zorder=0)
-        axes.set(ylabel=f"{_title(context)} (%)", ylim=(0, None), xlim=(0, origins[-1]))
+        axes.set(ylabel=f"{_title(context)}\n(%)", ylim=(0, None), xlim=(0, origins[-1]))
         axes.yaxis.set_major_formatter(percent_ticks())
         axes.locator_params(axis="y", nbins=2)
     step = f"means of {joined * size / 1000:,g} kb"
     if len(sequences) == 1:
         column[-1].set_xlabel(f"{legible(next(iter(sequences)))} (Mb), {step}")
         return
-    labels = legible_names(list(sequences), 12)
     middles, widths = (origins[1:] + origins[:-1]) / 2, np.diff(origins) / origins[-1] * (PAGE_WIDTH - 0.6)
-    upright = all(width > 0.05 * len(label) for width, label in zip(widths, labels, strict=True) if width > 0.06)
-    named = np.flatnonzero(widths > 0.06)
-    column[-1].set_xticks(middles[named], [labels[i] for i in named], rotation=0 if upright else 90, fontsize=5.5)
+    labels = _fitting_names(list(sequences), widths)
+    column[-1].set_xticks(middles[list(labels)], list(labels.values()), fontsize=5.5)
     which = f"The {len(sequences)} longest of {total:,} sequences" if total > len(sequences) else "All sequences"
     column[-1].set_xlabel(f"{which} ({origins[-1]:,.3g} Mb), {step}" if origins[-1] < 1000 else f"{which}, {step}")
     for axes in column:
         axes.tick_params(axis="x", length=0)
+
+
+def _fitting_names(names: list[str], widths: Floats) -> dict[int, str]:
+    """By place, the names that fit their sequences' widths in inches; if need be, without their shared prefix."""
+    letters = widths / 0.048
+    if any(len(name) > room for name, room in zip(names, letters, strict=True)):
+        prefix = commonprefix(names).rstrip(digits)
+        names = [name.removeprefix(prefix) for name in names]
+    fitting = {place: legible(name) for place, name in enumerate(names) if len(name) <= letters[place]}
+    return fitting if widths[list(fitting)].sum() > widths.sum() / 2 else {}
 
 
 def _longest_sequences(overview: Overview) -> tuple[dict[str, Ints], int]:
@@ -225,7 +241,7 @@ def _longest_sequences(overview: Overview) -> tuple[dict[str, Ints], int]:
     counts = np.diff(firsts, append=len(numbers))
     longest = np.argsort(-counts, stable=True)[:MOST_SEQUENCES]
     windows = {overview.sequences[numbers[firsts[i]]]: firsts[i] + np.arange(counts[i]) for i in longest}
-    order = sorted(windows, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(12), name))
+    order = sorted(windows, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(12), name))
     return {name: windows[name] for name in order}, len(firsts)
 
 
@@ -237,14 +253,23 @@ def _draw_likeness(panel: FigureBase, overview: Overview, look: _Look) -> None:
     assert overview.similarity
     left, right = panel.subplots(1, 2)
     draw_correlation(left, overview.similarity)
-    if len(overview.samples) > 2:
-        draw_pca(right, overview.similarity, overview.groups, look.flagged, look.colours)
-        return
-    # Two samples' PCA is always the same picture, so their windows stand in.
-    context, nothing = overview.contexts[0], np.full(len(overview.windows.starts), np.nan)
-    first, second = (s.contexts[context].windows if context in s.contexts else nothing for s in overview.samples)
-    right.plot(100 * first, 100 * second, ".", markersize=2, markeredgewidth=0, alpha=0.6, color=BLUE, rasterized=True)
-    right.axline((0, 0), slope=1, color=LIGHT_GREY, linewidth=0.6, zorder=0)
-    names, reach = legible_names(overview.names, 24), (0, max(right.get_xlim()[1], right.get_ylim()[1]))
-    right.set(xlabel=f"{names[0]} (%)", ylabel=f"{names[1]} (%)", xlim=reach, ylim=reach)
-    right.set_title(f"Windows of {overview.windows.size / 1000:g} kb", pad=2)
+    draw_pca(right, overview.similarity, overview.groups, look.flagged, look.colours)
+
+
+def _draw_pair(panel: FigureBase, overview: Overview, _: _Look) -> None:
+    """Two samples' PCA is always the same picture, so their windows stand in."""
+    assert overview.similarity
+    names = legible_names(overview.names, 22)
+    for context, axes in _by_context(panel, overview, f"{names[1]} (%)").items():
+        if not all(context in sample.contexts for sample in overview.samples):
+            say_instead(axes, "In one sample only")
+            continue
+        first, second = (sample.contexts[context].windows for sample in overview.samples)
+        axes.plot(first, second, ".", markersize=3, markeredgewidth=0, alpha=0.5, color=GREY, rasterized=True)
+        reach = (0, max(axes.get_xlim()[1], axes.get_ylim()[1]))
+        axes.plot(reach, reach, color=LIGHT_GREY, linewidth=0.6, zorder=0)
+        axes.set(xlabel=f"{names[0]} (%)", xlim=reach, ylim=reach, box_aspect=1)
+        axes.xaxis.set_major_formatter(percent_ticks())
+        axes.locator_params(axis="x", nbins=4)
+        if context == overview.contexts[0] and not np.isnan(correlation := overview.similarity.correlation[0, 1]):
+            axes.set_title(f"{_title(context)}; at single sites, r = {correlation:.2f}", pad=2)

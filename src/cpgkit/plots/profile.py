@@ -9,14 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 
+from cpgkit.core.arrays import Floats
 from cpgkit.plots.drawing import Panels
 from cpgkit.plots.lettering import legible, legible_names
 from cpgkit.plots.series import MOST_SERIES, SERIES_COLOURS, percent_ticks
 from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY
 from cpgkit.survey.arithmetic import mean_of_known
 from cpgkit.survey.contexts import context_label
-from cpgkit.survey.options import ProfileOptions
-from cpgkit.survey.profiles import ALL_REGIONS, Band, Profiles
+from cpgkit.survey.correction import MIN_FOR_INTERVAL
+from cpgkit.survey.layout import Layout
+from cpgkit.survey.profiles import ALL_REGIONS, Band, Line, Profiles
 
 _MOST_ROWS = 4  # on a page
 _MOST_BANDS = 6
@@ -45,31 +47,38 @@ def profile_pages(profiles: Profiles, noun: str) -> Panels[list[_Row]]:
     return Panels(pages, draw, height, [*keys, *(row.title for row in rows)])
 
 
-def mark_parts(axes: Axes, options: ProfileOptions, *, brief: bool = False) -> None:
-    """Label an x axis that counts bins from 0."""
-    body = options.parts["body"]
-    flank = f"{options.flank / 1000:g} kb" if options.flank >= 1000 else f"{options.flank} bp"
-    ticks = {body.start: "5\u2032" if brief else "Start", body.stop: "3\u2032" if brief else "End"}
-    if options.flank_bins >= options.bins / 8 and not brief:
-        ticks |= {0: f"\u2212{flank}", options.bins: f"+{flank}"}
-    axes.set_xticks(list(ticks), list(ticks.values()))
-    axes.set_xlim(0, options.bins)
+def bin_edges(layout: Layout) -> Floats:
+    """Along an x axis on which the body runs from 0 to 1, and each flank is half as wide."""
+    flank = np.linspace(0, 0.5, layout.flank_bins + 1)[1:]
+    return np.concatenate([-flank[::-1], np.linspace(0, 1, layout.body_bins + 1), 1 + flank])
+
+
+def mark_parts(axes: Axes, layout: Layout, *, brief: bool = False) -> None:
+    axes.set_xlim(*bin_edges(layout)[[0, -1]])
+    if brief or not layout.flank:
+        axes.set_xticks([0, 1], ["5\u2032", "3\u2032"])
+        return
+    flank = f"{layout.flank / 1000:g} kb" if layout.flank >= 1000 else f"{layout.flank} bp"
+    axes.set_xticks([-0.5, 0, 1, 1.5], [f"\u2212{flank}", "Start", "End", f"+{flank}"])
+    first, *_, last = axes.get_xticklabels()
+    first.set_horizontalalignment("left")
+    last.set_horizontalalignment("right")
 
 
 def counted(profiles: Profiles, region_class: str, noun: str) -> str:
     count = f"{profiles.measured(region_class):,} {noun}"
-    return count if region_class == ALL_REGIONS else f"{legible(region_class, 24)}: {count}"
+    return count if region_class == ALL_REGIONS else f"{legible(profiles.class_label(region_class), 24)}: {count}"
 
 
 def _rows_of_series(profiles: Profiles, noun: str) -> list[_Row]:
     sizes = {name: f" (n = {len(samples)})" if profiles.groups else "" for name, samples in profiles.series.items()}
-    labels = dict(zip(sizes, legible_names(list(sizes), 20), strict=True))
+    labels = dict(zip(sizes, legible_names(list(sizes), 30 if len(sizes) <= 3 else 18), strict=True))
     return [
         _Row(
             f"{context_label(context)}, {counted(profiles, region_class, noun)}",
             context,
             {
-                labels[line.name] + sizes[line.name]: (line.naive, line.corrected)
+                labels[line.name] + sizes[line.name]: _drawn(line)
                 for line in profiles.lines
                 if (line.context, line.region_class) == (context, region_class)
             },
@@ -80,13 +89,15 @@ def _rows_of_series(profiles: Profiles, noun: str) -> list[_Row]:
 
 
 def _rows_of_classes(profiles: Profiles, noun: str) -> list[_Row]:
-    labels = dict(zip(profiles.classes, legible_names(list(profiles.classes), 16), strict=True))
+    labels = dict(
+        zip(profiles.classes, legible_names(list(map(profiles.class_label, profiles.classes)), 16), strict=True)
+    )
     return [
         _Row(
             f"{context_label(context)}, {noun} of {legible(next(iter(profiles.series)), 20)}",
             context,
             {
-                f"{labels[line.region_class]} ({profiles.measured(line.region_class):,})": (line.naive, line.corrected)
+                f"{labels[line.region_class]} ({profiles.measured(line.region_class):,})": _drawn(line)
                 for line in profiles.lines
                 if line.context == context
             },
@@ -95,10 +106,16 @@ def _rows_of_classes(profiles: Profiles, noun: str) -> list[_Row]:
     ]
 
 
+def _drawn(line: Line) -> tuple[Band, Band]:
+    """A bin with too few regions for an interval would draw a spike that means nothing, unless all are like that."""
+    enough = line.n >= (MIN_FOR_INTERVAL if np.median(line.n) >= MIN_FOR_INTERVAL else 1)
+    return Band(*np.where(enough, line.naive, np.nan)), Band(*np.where(enough, line.corrected, np.nan))
+
+
 def _top(rows: Sequence[_Row]) -> float:
     bands = [band for row in rows for pair in row.curves.values() for band in pair]
     means, highs = np.nan_to_num([band.mean for band in bands]), np.nan_to_num([band.high for band in bands])
-    return float(np.clip(1.05 * np.clip(highs.max(), means.max(), 1.3 * means.max()), 0.01, 1.02))
+    return float(np.clip(1.05 * np.clip(highs.max(), means.max(), 1.6 * means.max()), 0.01, 1.02))
 
 
 def _top_margin(keys: Sequence[str]) -> float:
@@ -109,17 +126,20 @@ def _draw_page(
     page: FigureBase, rows: list[_Row], profiles: Profiles, keys: list[str], tops: dict[str, float], height: float
 ) -> None:
     colours = dict(zip(keys, SERIES_COLOURS, strict=False)) if len(keys) <= MOST_SERIES else {}
+    edges = bin_edges(profiles.layout)
     for place, row in enumerate(rows):
         bottom = (height - _top_margin(keys) - place * (_ROW + _ROW_GAP) - _ROW) / height
         for side, (left, method) in enumerate(((0.075, "naive"), (0.555, "corrected"))):
             axes = page.add_axes((left, bottom, 0.41, _ROW / height))
-            _draw_curves(axes, {key: pair[side] for key, pair in row.curves.items()}, colours)
-            for edge in (profiles.options.parts["body"].start, profiles.options.parts["body"].stop):
+            _draw_curves(
+                axes, (edges[1:] + edges[:-1]) / 2, {key: pair[side] for key, pair in row.curves.items()}, colours
+            )
+            for edge in (0, 1):
                 axes.axvline(edge, color=LIGHT_GREY, linewidth=0.6, zorder=0)
-            mark_parts(axes, profiles.options)
+            mark_parts(axes, profiles.layout)
             axes.set_ylim(0, tops[row.context])
             axes.yaxis.set_major_formatter(percent_ticks())
-            axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+            axes.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
             axes.set_title(f"{row.title} \u2013 {method}", fontsize=8, pad=4, y=1)
             if not side:
                 axes.set_ylabel("Methylation (%)")
@@ -134,10 +154,9 @@ def _draw_page(
         page.text(0.965, 0.04 / height, note, ha="right", fontsize=6.5, color=GREY)
 
 
-def _draw_curves(axes: Axes, bands: dict[str, Band], colours: dict[str, str]) -> None:
+def _draw_curves(axes: Axes, places: Floats, bands: dict[str, Band], colours: dict[str, str]) -> None:
     if not bands:
         return
-    places = np.arange(len(next(iter(bands.values())).mean)) + 0.5
     if not colours:
         means = [band.mean for band in bands.values()]
         axes.plot(places, np.transpose(means), color=BLUE, linewidth=0.5, alpha=0.4)

@@ -15,7 +15,7 @@ from cpgkit.survey.similarity import Similarity
 
 GROUP_COLOURS = SERIES_COLOURS
 MOST_LABELS = 12
-MOST_TICKS = 30
+MOST_TICKS = 24
 _MOST_VALUES = 6
 _MOST_LETTERS = 18
 _LABEL_SIZE = 6
@@ -84,9 +84,11 @@ def draw_correlation(axes: Axes, similarity: Similarity) -> None:
     if size <= MOST_TICKS:
         texts = legible_names(similarity.names, _MOST_LETTERS)
         font = 6.5 if size <= MOST_LABELS else 4.5
-        upright = size * max(map(len, texts)) <= 26
-        axes.set_xticks(range(size), texts, fontsize=font, rotation=0 if upright else 90)
-        axes.set_yticks(range(size), texts, fontsize=font)
+        numbers = [str(number + 1) for number in range(size)]  # upright names would take half the panel
+        axes.set_xticks(range(size), numbers, fontsize=font)
+        axes.set_yticks(
+            range(size), [f"{text}  {number}" for text, number in zip(texts, numbers, strict=True)], fontsize=font
+        )
     else:
         axes.set(xticks=[], yticks=[], xlabel=f"{size} samples, in the order given")
     if size <= _MOST_VALUES:

@@ -13,7 +13,7 @@ from cpgkit.core.coordinates import position_of
 from cpgkit.methylome.regions import RegionFinder, Regions, bin_sums, running_sums
 from cpgkit.methylome.sites import Sites
 from cpgkit.survey.contexts import by_context, reported
-from cpgkit.survey.options import ProfileOptions
+from cpgkit.survey.layout import Layout
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,17 @@ class Bins:
     regions: Regions
     lows: Ints  # how far each region's flanks reach, to the left and the right
     highs: Ints
-    options: ProfileOptions
+    layout: Layout
 
     @classmethod
-    def around(cls, regions: Regions, neighbours: Regions, options: ProfileOptions) -> "Bins":
+    def around(cls, regions: Regions, neighbours: Regions | None, layout: Layout) -> "Bins":
         """A flank stops at the sequence's start and at any of the ``neighbours``, on either strand."""
-        lows = regions.starts - np.minimum(options.flank, position_of(regions.starts))
-        highs = regions.ends + options.flank
-        if not options.full_flanks:
+        lows = regions.starts - np.minimum(layout.flank, position_of(regions.starts))
+        highs = regions.ends + layout.flank
+        if neighbours:
             lows = np.maximum(lows, _reach_from_left(regions.starts, neighbours.starts, neighbours.ends))
             highs = np.minimum(highs, -_reach_from_left(-regions.ends, -neighbours.ends, -neighbours.starts))
-        return cls(regions, lows, highs, options)
+        return cls(regions, lows, highs, layout)
 
     @cached_property
     def finder(self) -> RegionFinder:
@@ -42,16 +42,16 @@ class Bins:
         """By region and bin, whether it has any bases. Those of a flank that was cut short have none."""
         left, right = self.regions.starts - self.lows, self.highs - self.regions.ends
         upstream, downstream = np.where(self.regions.forward, [left, right], [right, left])[..., None]
-        distances = np.arange(0, self.options.flank, self.options.bin_size)
-        body = np.ones((len(left), self.options.body_bins), bool)
+        distances = np.arange(0, self.layout.flank, self.layout.bin_size)
+        body = np.ones((len(left), self.layout.body_bins), bool)
         return np.hstack([distances[::-1] < upstream, body, distances < downstream])
 
     def edges(self, which: Ints) -> Ints:
         """A row for each of these regions, from 5' to 3'."""
         regions = self.regions.take(which)
-        body = regions.scaled_edges(self.options.body_bins)
-        steps = np.where(regions.forward, 1, -1)[:, None] * self.options.bin_size
-        steps = steps * np.arange(1, self.options.flank_bins + 1)
+        body = regions.scaled_edges(self.layout.body_bins)
+        steps = np.where(regions.forward, 1, -1)[:, None] * self.layout.bin_size
+        steps = steps * np.arange(1, self.layout.flank_bins + 1)
         edges = np.hstack([body[:, :1] - steps[:, ::-1], body, body[:, -1:] + steps])
         return np.clip(edges, self.lows[which, None], self.highs[which, None])
 

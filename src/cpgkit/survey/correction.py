@@ -15,7 +15,7 @@ import numpy as np
 
 from cpgkit.core.arrays import Bools, Floats, Ints
 from cpgkit.survey.arithmetic import ratio
-from cpgkit.survey.options import ProfileOptions
+from cpgkit.survey.layout import Layout
 
 MIN_FOR_INTERVAL = 5
 #: The pull toward the part's coefficients, and of those toward 0, each worth this many regions.
@@ -54,15 +54,16 @@ class _Moments(NamedTuple):
         return cls(count, means, products[:, 1:, 1:] - means[:, :, None] * totals[:, None])
 
 
-def mean_curve(levels: Floats, present: Bools, options: ProfileOptions) -> Curve:
+def mean_curve(levels: Floats, present: Bools, layout: Layout) -> Curve:
     """``levels`` and ``present`` are regions by bins. Regions without any site have no part in either curve."""
-    observed, every = map(_Moments.of, _products(levels, present, options))
+    observed, every = map(_Moments.of, _products(levels, present, layout))
     n, naive = observed.size, np.where(observed.size > 0, observed.means[:, -1], np.nan)
     terms, with_level, spread = observed.scatter[:, :-1, :-1], observed.scatter[:, :-1, -1], observed.scatter[:, -1, -1]
 
     slopes, inverse = np.empty_like(with_level), np.empty_like(terms)
-    for part in options.parts.values():
-        slopes[part], inverse[part] = _shrunk_slopes(terms[part], with_level[part], n[part].sum())
+    for part in layout.parts.values():
+        variances = np.diag(every.scatter[part].sum(axis=0))[:-1] / max(every.size[part].sum(), 1)
+        slopes[part], inverse[part] = _shrunk_slopes(terms[part], with_level[part], variances)
     shift = every.means[:, :-1] - observed.means[:, :-1]
     corrected = np.clip(naive + np.vecdot(shift, slopes), 0, 1)
 
@@ -82,11 +83,11 @@ def mean_curve(levels: Floats, present: Bools, options: ProfileOptions) -> Curve
     )
 
 
-def _products(levels: Floats, present: Bools, options: ProfileOptions) -> Floats:
+def _products(levels: Floats, present: Bools, layout: Layout) -> Floats:
     """For each bin, the sums of products of 1, the terms and the level: over its observed regions, and over all."""
-    weights = _neighbour_weights(options)
-    products = np.zeros((2, options.bins, _TERMS + 2, _TERMS + 2))
-    height = max(_CELLS_AT_ONCE // options.bins, 64)
+    weights = _neighbour_weights(layout)
+    products = np.zeros((2, layout.bins, _TERMS + 2, _TERMS + 2))
+    height = max(_CELLS_AT_ONCE // layout.bins, 64)
     for start in range(0, len(levels), height):
         rows = slice(start, start + height)
         seen = ~np.isnan(levels[rows].T)
@@ -97,10 +98,10 @@ def _products(levels: Floats, present: Bools, options: ProfileOptions) -> Floats
     return products
 
 
-def _neighbour_weights(options: ProfileOptions) -> Floats:
+def _neighbour_weights(layout: Layout) -> Floats:
     """Three matrices that sum over a bin's others: those near it, those of its part, and those of the other parts."""
-    part = np.concatenate([np.full(bins.stop - bins.start, bins.start) for bins in options.parts.values()])
-    distance = np.abs(np.subtract.outer(np.arange(options.bins), np.arange(options.bins)))
+    part = np.concatenate([np.full(bins.stop - bins.start, bins.start) for bins in layout.parts.values()])
+    distance = np.abs(np.subtract.outer(np.arange(layout.bins), np.arange(layout.bins)))
     same = np.equal.outer(part, part)
     own = same & (distance > 0)
     return np.array([own * np.exp(-np.minimum(distance / NEAR_BINS, 12)), own, ~same], np.float32)
@@ -117,11 +118,10 @@ def _variables(levels: Floats, seen: Bools, present: Bools, weights: Floats) -> 
     return np.stack([np.ones_like(near), *terms, levels], axis=1, dtype=float)
 
 
-def _shrunk_slopes(scatter: Floats, with_level: Floats, values: float) -> tuple[Floats, Floats]:
+def _shrunk_slopes(scatter: Floats, with_level: Floats, variances: Floats) -> tuple[Floats, Floats]:
     """Ridge regression for the bins of one part: each bin's slopes, and the inverse of its penalised scatter."""
-    pooled = scatter.sum(axis=0)
-    one_region = np.diag(np.diag(pooled) / max(values, 1) + _TINY)
-    common = np.linalg.solve(pooled + PART_SHRINKAGE * one_region, with_level.sum(axis=0))
+    one_region = np.diag(variances + _TINY)
+    common = np.linalg.solve(scatter.sum(axis=0) + PART_SHRINKAGE * one_region, with_level.sum(axis=0))
     inverse = np.linalg.inv(scatter + BIN_SHRINKAGE * one_region)
     return np.vecdot(inverse, (with_level + BIN_SHRINKAGE * one_region @ common)[:, None]), inverse
 

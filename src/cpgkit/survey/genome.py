@@ -11,7 +11,8 @@ from cpgkit.core.errors import DataError
 from cpgkit.methylome.regions import Regions
 
 WINDOW_SIZES = (1000, 10_000, 100_000)
-MIN_WINDOWS = 500
+#: The figure shows this many sequences, the longest, and wants this many windows in them.
+MOST_SEQUENCES, MIN_WINDOWS = 30, 200
 MAX_WINDOW_CELLS = 100_000_000  # windows times samples
 
 
@@ -31,8 +32,7 @@ def extents(pieces: Iterable[Ints], sequences: int) -> Ints:
 
 
 def tile(lengths: Ints, size: int | None, samples: int) -> Windows:
-    """Without a ``size``, the largest usual one that gives enough windows for a figure."""
-    size = size or max((size for size in WINDOW_SIZES if lengths.sum() >= MIN_WINDOWS * size), default=WINDOW_SIZES[0])
+    size = size or _usual_size(lengths, samples)
     counts = -(-lengths // size)
     if counts.sum() * samples > MAX_WINDOW_CELLS:
         raise DataError(
@@ -42,6 +42,14 @@ def tile(lengths: Ints, size: int | None, samples: int) -> Windows:
     origins = np.repeat(np.arange(len(lengths)) << POSITION_BITS, counts)
     starts = ranges(np.zeros_like(counts), counts) * size
     return Windows(size, origins + starts, origins + np.minimum(starts + size, np.repeat(lengths, counts)))
+
+
+def _usual_size(lengths: Ints, samples: int) -> int:
+    """The largest that gives the figure enough windows, or else the smallest that is within the limit."""
+    shown = np.sort(lengths)[-MOST_SEQUENCES:].sum()
+    allowed = [size for size in WINDOW_SIZES if (lengths // size + 1).sum() * samples <= MAX_WINDOW_CELLS]
+    allowed = allowed or [WINDOW_SIZES[-1]]
+    return max((size for size in allowed if shown >= MIN_WINDOWS * size), default=allowed[0])
 
 
 def intergenic(occupied: Regions, lengths: Ints) -> Regions:

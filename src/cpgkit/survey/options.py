@@ -50,7 +50,8 @@ class ProfileOptions:
     feature: gene, transposon, exon, intron or any GFF type. By default the genes, or every row of a BED file.
     flank: the bases shown on each side; a multiple of ``bin_size``.
     bin_size: the bases in each bin of a flank.
-    body_bins: the bins that each region is scaled to. A region with fewer bases than this is left out.
+    body_bins: the bins that each region is scaled to. By default 10, 20 or 40, to suit the regions' lengths. A region
+        with fewer bases than bins is left out.
     full_flanks: let a flank run on into the neighbouring region, as deepTools does.
     min_coverage: the reads that a cytosine needs.
     class_column: gives each class of regions its own curve. It is the number or name of a column of the BED file or
@@ -60,7 +61,7 @@ class ProfileOptions:
     feature: str | None = None
     flank: int = 2000
     bin_size: int = 100
-    body_bins: int = 40
+    body_bins: int | None = None
     full_flanks: bool = False
     min_coverage: int = MIN_COVERAGE
     class_column: str | int | None = None
@@ -68,24 +69,10 @@ class ProfileOptions:
     def __post_init__(self) -> None:
         require_range("--flank", self.flank, 0, MAX_LENGTH)
         require_range("--bin-size", self.bin_size, 1, MAX_LENGTH)
-        require_range("--body-bins", self.body_bins, 2, MAX_BINS)
+        if self.body_bins is not None:
+            require_range("--body-bins", self.body_bins, 2, MAX_BINS)
         require_range("--min-coverage", self.min_coverage, 1)
         if self.flank % self.bin_size:
             raise UsageError(f"--flank, {self.flank}, is no multiple of --bin-size, {self.bin_size}. Change either.")
-        if self.flank_bins > MAX_BINS:
+        if self.flank // self.bin_size > MAX_BINS:
             raise UsageError(f"a flank would have over {MAX_BINS:,} bins. Raise --bin-size, or shorten --flank.")
-
-    @property
-    def flank_bins(self) -> int:
-        return self.flank // self.bin_size
-
-    @property
-    def bins(self) -> int:
-        return 2 * self.flank_bins + self.body_bins
-
-    @property
-    def parts(self) -> dict[str, slice]:
-        """The bins of each part, from 5' to 3'."""
-        start, end = self.flank_bins, self.flank_bins + self.body_bins
-        parts = {"upstream": slice(0, start), "body": slice(start, end), "downstream": slice(end, self.bins)}
-        return {name: bins for name, bins in parts.items() if bins.stop > bins.start}

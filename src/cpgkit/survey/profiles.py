@@ -15,7 +15,7 @@ from cpgkit.survey.arithmetic import mean_of_known
 from cpgkit.survey.binning import Bins, binned_levels
 from cpgkit.survey.contexts import in_order, pieces_of
 from cpgkit.survey.correction import Curve, mean_curve
-from cpgkit.survey.options import ProfileOptions
+from cpgkit.survey.layout import Layout
 
 ALL_REGIONS = "all"  # the one class, where none are given
 MAX_CLASSES = 50
@@ -51,7 +51,8 @@ class Profiles:
     samples: list[SampleProfile]
     groups: Mapping[str, str] | None  # by sample
     classes: Mapping[str, slice]  # each one's regions
-    options: ProfileOptions
+    layout: Layout
+    classed_by_ratio: bool = False  # kde's classes, of which "low" is the methylated one
 
     @property
     def contexts(self) -> list[str]:
@@ -76,6 +77,9 @@ class Profiles:
         matrices = (matrix for sample in self.samples for matrix in sample.matrices.values())
         return np.any([~np.isnan(matrix).all(axis=1) for matrix in matrices], axis=0)
 
+    def class_label(self, region_class: str) -> str:
+        return f"{region_class} o/e" if self.classed_by_ratio else region_class
+
     def measured(self, region_class: str) -> int:
         return int(self.has_sites[self.classes[region_class]].sum())
 
@@ -90,15 +94,13 @@ class Profiles:
         return mean_of_known(matrices) if len(matrices) > 1 else next(iter(matrices), None)
 
     def _block(self, heading: str, line: Line) -> Columns:
-        options = self.options
-        sizes = [bins.stop - bins.start for bins in options.parts.values()]
-        flank = (np.arange(options.flank_bins) + 0.5) * options.bin_size
-        body = (np.arange(options.body_bins) + 0.5) / options.body_bins
+        layout = self.layout
+        sizes = [bins.stop - bins.start for bins in layout.parts.values()]
         return {
-            heading: [line.name] * options.bins,
-            "context": [line.context] * options.bins,
-            "part": np.repeat(list(options.parts), sizes).tolist(),
-            "bin": np.arange(1, options.bins + 1),
+            heading: [line.name] * layout.bins,
+            "context": [line.context] * layout.bins,
+            "part": np.repeat(list(layout.parts), sizes).tolist(),
+            "bin": np.arange(1, layout.bins + 1),
             "n": line.n,
             "naive": line.naive.mean,
             "corrected": line.corrected.mean,
@@ -106,8 +108,8 @@ class Profiles:
             "ci_high": line.corrected.high,
             "naive_ci_low": line.naive.low,
             "naive_ci_high": line.naive.high,
-            "position": np.concatenate([-flank[::-1], body, flank]),
-            "class": [line.region_class] * options.bins,
+            "position": layout.positions,
+            "class": [line.region_class] * layout.bins,
         }
 
 
@@ -120,16 +122,16 @@ def require_room(regions: int, bins: int, matrices: int) -> None:
 
 
 def profile_samples(
-    methylome: Methylome, bins: Bins, classes: Mapping[str, slice], threads: int | None
+    methylome: Methylome, bins: Bins, classes: Mapping[str, slice], min_coverage: int, threads: int | None
 ) -> tuple[list[SampleProfile], dict[str, DataError]]:
     """Also the samples that have no site in any bin, which are left out."""
-    options, present = bins.options, bins.present
+    layout, present = bins.layout, bins.present
 
     def profile(sample: StoredSample) -> SampleProfile:
-        min_coverage = options.min_coverage if sample.has_counts else 1
-        matrices = binned_levels(sample.name, pieces_of(methylome, sample), bins, min_coverage)
+        needed = min_coverage if sample.has_counts else 1
+        matrices = binned_levels(sample.name, pieces_of(methylome, sample), bins, needed)
         curves = {
-            (context, name): mean_curve(matrix[rows], present[rows], options)
+            (context, name): mean_curve(matrix[rows], present[rows], layout)
             for context, matrix in matrices.items()
             for name, rows in classes.items()
         }

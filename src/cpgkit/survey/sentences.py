@@ -30,7 +30,7 @@ def levels_sentences(overview: Overview) -> Iterator[str]:
 
 
 def profile_sentences(profiles: Profiles, noun: str) -> Iterator[str]:
-    parts = profiles.options.parts
+    parts = profiles.layout.parts
     for context in profiles.contexts:
         for region_class in profiles.classes:
             lines = [line for line in profiles.lines if (line.context, line.region_class) == (context, region_class)]
@@ -38,7 +38,7 @@ def profile_sentences(profiles: Profiles, noun: str) -> Iterator[str]:
             flanks = {
                 line.name: _mean(line, [bins for part, bins in parts.items() if part != "body"]) for line in lines
             }
-            where = noun if region_class == ALL_REGIONS else f"{noun} of class {region_class}"
+            where = noun if region_class == ALL_REGIONS else f"{noun} of class {profiles.class_label(region_class)}"
             sentence = f"{context_label(context)} methylation of {where} is {_listed(bodies)}"
             yield _capitalised(f"{sentence}; of their flanks, {_listed(flanks)}." if len(parts) > 1 else f"{sentence}.")
     most = max(_mean_move(line, parts["body"]) for line in profiles.lines)

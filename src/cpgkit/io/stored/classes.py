@@ -1,5 +1,7 @@
 """Tables that give each gene or region a class, such as kde's classes.tsv."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 from cpgkit.core import ledger
@@ -12,8 +14,14 @@ from cpgkit.io.text.streams import Source
 _PREFIX = "^(gene|transcript):"
 
 
-def read_classes(source: Source, column: str | int | None) -> pl.DataFrame:
-    """``name`` and ``class``, each name once. Without ``column``, the class is in the one so named, or the second."""
+class Classes(NamedTuple):
+    source: str
+    rows: pl.DataFrame  # name and class, each name once
+    by_ratio: bool  # whether they are kde's
+
+
+def read_classes(source: Source, column: str | int | None) -> Classes:
+    """Without ``column``, the class is in the one so named, or else in the second of two."""
     require_kind(source, GENE_CLASSES)
     table = TableReader(source, is_header=lambda cells: bool({"class", str(column).lower()} & {*map(str.lower, cells)}))
     place = table.find("class") if column is None else table.place(column)
@@ -26,10 +34,11 @@ def read_classes(source: Source, column: str | int | None) -> pl.DataFrame:
     cause = "this name has another class above. Give the classes of one sample, with each name once."
     refuse_rows(classed, table.name, (~pl.col("name").is_first_distinct(), cause))
     ledger.read(table.name, classed.height, "names with a class")
-    return classed.select("name", "class")
+    by_ratio = table.find("ratio") is not None and set(classed["class"]) <= {"low", "high"}
+    return Classes(table.name, classed.select("name", "class"), by_ratio)
 
 
-def with_classes(regions: pl.DataFrame, transcripts: pl.DataFrame, classes: pl.DataFrame, source: str) -> pl.DataFrame:
+def with_classes(regions: pl.DataFrame, transcripts: pl.DataFrame, classes: Classes) -> pl.DataFrame:
     """A region takes the class of its own name, or else of its gene, or else the one that its transcripts agree on."""
 
     def class_of(column: str, table: pl.DataFrame) -> pl.Expr:
@@ -37,13 +46,13 @@ def with_classes(regions: pl.DataFrame, transcripts: pl.DataFrame, classes: pl.D
         ids = pl.col(column).str.replace(_PREFIX, "")
         return ids.replace_strict(table["name"], table["class"], default=None, return_dtype=pl.String)
 
-    of_genes = transcripts.select(class_of("name", classes).alias("class"), name="gene").drop_nulls().unique()
-    found = pl.coalesce(class_of("name", classes), class_of("gene", classes), class_of("gene", of_genes))
+    of_genes = transcripts.select(class_of("name", classes.rows).alias("class"), name="gene").drop_nulls().unique()
+    found = pl.coalesce(class_of("name", classes.rows), class_of("gene", classes.rows), class_of("gene", of_genes))
     regions = regions.with_columns(found.alias("class"))
     if regions["class"].is_null().all():
         raise DataError(
-            f"no id joins: the classes are of {examples(classes['name'])}, and the regions are "
+            f"no id joins: the classes are of {examples(classes.rows['name'])}, and the regions are "
             f"{examples(regions['name'])}. Use one kind of id, as from 'cpgkit cpgoe' on this annotation.",
-            source,
+            classes.source,
         )
     return regions

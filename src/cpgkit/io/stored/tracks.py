@@ -14,7 +14,7 @@ _LONGEST_STEM = 50  # letters, of up to four bytes each
 
 def write_bedgraph(places: pl.DataFrame, levels: Floats, stream: IO[bytes]) -> None:
     """Sorted, without a header or the windows that have no level, as bedGraphToBigWig wants it."""
-    rows = places.with_columns(level=pl.Series(levels).fill_nan(None)).drop_nulls("level")
+    rows = places.with_columns(level=pl.Series(levels, dtype=pl.Float64).fill_nan(None)).drop_nulls("level")
     write_table(rows.sort("chrom", "start"), stream, header=False)
 
 
