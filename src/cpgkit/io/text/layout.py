@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -19,6 +19,7 @@ COMMENT_MARKS = ("# ", "##", "#!")
 _BLANK = re.compile(r"[\s,;]*")
 _NUMBER = re.compile(r"[-+\u2212]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"\t]|"")*"(?![^\s,;|])')
 _OTHER_KINDS = {
     ">": "this looks like a FASTA file",
     "@": "this looks like a FASTQ or SAM file, or a deepTools matrix",
@@ -36,6 +37,8 @@ class Layout:
     preamble: list[str]  # titles, comments and track lines above the header
     first_line: int  # where the rows start
     sample: list[list[str]]  # the first rows of full width
+    surplus_end: str = ""  # separators that follow the last cell of the file's lines
+    row_numbers: bool = False  # whether the file's rows start with a number, which the fields above leave out
 
 
 def is_number(cell: str) -> bool:
@@ -82,6 +85,9 @@ def find_layout(lines: Sequence[str], is_header: Callable[[list[str]], bool] | N
         raise DataError(NO_ROWS)
     _refuse_other_kinds(filled[0].text)
     rows = _Rows.judged_from(content, is_header)
+    if surplus := rows.surplus_end(content):
+        layout = find_layout([line.removesuffix(surplus) for line in lines], is_header)
+        return replace(layout, surplus_end=layout.surplus_end + surplus)
     above = filled[: rows.first_of([line.text for line in filled])]
     header = rows.header_among(above)
     if header:
@@ -133,7 +139,7 @@ class _Rows:
         body = content[len(content) // 2 :]  # the later half is clear of titles
         if len(content) > 4:
             body = body[:-1]  # the last line may be cut off
-        separator = _find_separator(body, content[0])
+        separator = _find_separator(list(map(_without_quoted_text, body)), _without_quoted_text(content[0]))
         split = [split_line(line, separator) for line in body]
         width = Counter(map(len, split)).most_common(1)[0][0]
         numeric = numeric_columns([row for row in split if len(row) == width])
@@ -143,6 +149,13 @@ class _Rows:
     def of_full_width(self, lines: Iterable[str]) -> list[list[str]]:
         rows = (split_line(line, self.separator) for line in lines)
         return [row for row in rows if len(row) == self.width]
+
+    def surplus_end(self, lines: Sequence[str]) -> str:
+        """The separators that make last columns with neither a name nor a value."""
+        if self.separator == WHITESPACE:
+            return ""
+        full = [line for line in lines if len(split_line(line, self.separator)) == self.width]
+        return self.separator * min((len(line) - len(line.rstrip(self.separator)) for line in full), default=0)
 
     def first_of(self, lines: Sequence[str]) -> int:
         """The first line with a value, or else the first of the rows without one that lead up to it."""
@@ -205,6 +218,16 @@ class _Rows:
         return all(is_missing(row[index]) for index in self.numeric)
 
 
+def _without_quoted_text(line: str) -> str:
+    """So that a comma within quotes is not taken for the separator."""
+
+    def masked(cell: re.Match[str]) -> str:
+        text = cell[0][1:-1]
+        return "0" if is_number(text) else text if is_missing(text) else "x"
+
+    return _QUOTED.sub(masked, line)
+
+
 def _find_separator(body: Sequence[str], first: str) -> str:
     def in_most(test: Callable[[str], bool]) -> bool:
         return 2 * sum(map(test, body)) > len(body)
@@ -221,7 +244,7 @@ def _find_separator(body: Sequence[str], first: str) -> str:
             return separator
     if in_most(lambda line: "," in line):
         words = " ".join([*body, "" if " " in first else first]).split()
-        if not all(_DECIMAL_COMMA.fullmatch(word.strip('"')) for word in words if "," in word):
+        if not all(_DECIMAL_COMMA.fullmatch(word) for word in words if "," in word):
             return ","
     return WHITESPACE
 

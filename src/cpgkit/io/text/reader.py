@@ -17,11 +17,12 @@ from cpgkit.core.arrays import Bools, Ints
 from cpgkit.core.errors import DataError, blaming, examples
 from cpgkit.core.parallel import ordered_map
 from cpgkit.io.text.cells import DTYPES, may_hide_text, plain_text, to_numbers
+from cpgkit.io.text.endings import refuse_cut_line, refuse_summary
+from cpgkit.io.text.habits import bare_rows, escapes_quotes, plain_layout, with_doubled_quotes
 from cpgkit.io.text.layout import (
     COMMENT_MARKS,
     NO_ROWS,
     WHITESPACE,
-    find_layout,
     is_blank,
     numeric_columns,
     split_line,
@@ -35,8 +36,6 @@ Wanted: TypeAlias = Mapping[str, tuple[int, type]]
 Parsed = TypeVar("Parsed")
 
 SNIFFED_LINES = 200
-_TOTAL = re.compile(rb'^"?((grand )?total|average):?"?[\t;, ]+"?[\d-]', re.IGNORECASE | re.MULTILINE)
-_TOTAL_WITHIN = 4096  # bytes of the end
 
 
 class TableReader:
@@ -58,15 +57,24 @@ class TableReader:
             head.append(block)
             if block.first_line + block.lines > SNIFFED_LINES:
                 break
-        top = b"".join(block.data for block in head).split(b"\n", SNIFFED_LINES)[:-1]
+        text = b"\n".join(b"".join(block.data for block in head).split(b"\n", SNIFFED_LINES)[:-1])
+        self._blocks: Iterator[Block] = chain(head, blocks)
+        if escapes_quotes(text):
+            text = with_doubled_quotes(text)
+            self._blocks = (block._replace(data=with_doubled_quotes(block.data)) for block in self._blocks)
         with blaming(self.name):
-            self.layout = find_layout(decode(b"\n".join(top), self.name, 1).split("\n"), is_header)
-        self._blocks = chain(head, blocks)
+            self.layout = plain_layout(decode(text, self.name, 1).split("\n"), is_header)
 
     @property
     def labels(self) -> list[str]:
         """Each column's name, or else its number."""
-        return [name or str(number) for number, name in enumerate(self.layout.header or [""] * self.layout.width, 1)]
+        names = self.layout.header or [""] * self.layout.width
+        return [name or str(number) for number, name in enumerate(names, self._first_number)]
+
+    @property
+    def _first_number(self) -> int:
+        """Users count the columns that they see in the file."""
+        return 2 if self.layout.row_numbers else 1
 
     def numeric_columns(self) -> list[int]:
         return numeric_columns(self.layout.sample)
@@ -84,8 +92,12 @@ class TableReader:
         """The place of a column that a user gave by name or 1-based number."""
         if (place := self.find(str(column))) is not None:
             return place
-        if str(column).isdecimal() and 1 <= int(column) <= self.layout.width:
-            return int(column) - 1
+        if str(column).isdecimal():
+            place = int(column) - self._first_number
+        elif re.fullmatch(r"[VX]\d+", str(column)) and not self.layout.header:  # R's names, which the layout leaves out
+            place = int(str(column)[1:]) - 1
+        if place is not None and 0 <= place < self.layout.width:
+            return place
         raise DataError(f"there is no column {column!r}. The columns are {examples(self.labels, 20)}.", self.name)
 
     def named(self, required: Mapping[str, type], optional: Mapping[str, type], kind: str, remedy: str) -> Wanted:
@@ -142,20 +154,17 @@ class TableReader:
 
     def _rows(self) -> Iterator[Block]:
         for block in self._blocks:
-            self._refuse_total(block)
             above = self.layout.first_line - block.first_line
             if above >= block.lines:
                 continue
             if above > 0:
                 block = Block(block.data.split(b"\n", above)[-1], self.layout.first_line, block.lines - above)
+            block = block._replace(data=bare_rows(block.data, self.layout))
+            with blaming(self.name):
+                refuse_summary(block, self.layout)
+                if not block.ended:
+                    refuse_cut_line(block, self.layout)
             yield block
-
-    def _refuse_total(self, block: Block) -> None:
-        """A spreadsheet's closing sum would pass for one more row."""
-        if found := _TOTAL.search(block.data, max(len(block.data) - _TOTAL_WITHIN, 0)):
-            line = block.first_line + block.data.count(b"\n", 0, found.start())
-            if line >= self.layout.first_line:
-                raise DataError("this row looks like a total or an average, not data. Delete it.", self.name, line)
 
     def _parse(self, block: Block, wanted: Wanted) -> tuple[pl.DataFrame, int]:
         with suppress(DataError):  # the slow way finds the first bad line, and tells it from a repeated header
