@@ -18,7 +18,7 @@ __all__ = ["Annotation", "read_annotation"]
 
 # Columns 4 and 5 are numbers in BED too, at times. Only in GFF is column 3 a word, and column 7 a word or a sign.
 _GFF = re.compile(
-    rb'^(##gff-version|[^#"\t\n]+\t[^\t\n]*\t[^\t\n]*[A-Za-z][^\t\n]*\t *\d+ *\t *\d+ *\t[^\t\n]*\t'
+    rb'^(##gff-version|[^#"\t\n]+\t[^\t\n]*\t[^"\t\n]*[A-Za-z][^"\t\n]*\t *\d+ *\t *\d+ *\t[^\t\n]*\t'
     rb"([^\d\t\n]*|[-+]?1)\t[^\t\n]*\t)",
     re.MULTILINE,
 )

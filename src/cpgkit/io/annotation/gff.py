@@ -113,7 +113,7 @@ def _checked(cells: pl.DataFrame, source: str) -> pl.DataFrame:
             ~((_start >= 1) & (_start <= _end + 1) & (_end <= MAX_COORDINATE)),
             f"start and end must be whole numbers, with 1 <= start <= end <= {MAX_COORDINATE:,}. Mend the line.",
         ),
-        (pl.lit(unknown), f"{examples(strands.filter(unknown), 1)} is not a strand. Write +, - or a dot."),
+        (pl.lit(unknown), f"{examples(strands.filter(unknown).head(1))} is not a strand. Write +, - or a dot."),
     )
     return cells.with_columns(
         pl.col("type").str.strip_chars().str.to_lowercase(),
