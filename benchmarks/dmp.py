@@ -1,4 +1,4 @@
-"""dmp on large tables. It has no peer here: what matters is that memory follows the potential DMPs alone."""
+"""dmp on large tables. It has no peer here: what matters is that memory follows the candidate sites alone."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,6 +30,13 @@ def targets(_: Path) -> Iterator[Result]:
 
 CASES = [
     Case("dmp", "2 tables of 1 million rows", prepare, COMMAND, CALL.format("")),
+    Case(
+        "dmp --rule cut-point",
+        "the same",
+        prepare,
+        f"{COMMAND} --rule cut-point",
+        CALL.format(", options=cpgkit.DmpOptions(rule='cut-point')"),
+    ),
     Case(
         "dmp --annotation",
         "the same, and 32,500 genes",

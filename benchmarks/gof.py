@@ -51,6 +51,12 @@ def targets(folder: Path) -> Iterator[Result]:
         scaled = peer * LARGE / rows
         yield Result(f"gof, 10 million {kind}", ours, "gof_baseline.R, scaled per value", scaled, "50x, under 1.5 GB")
 
+    many = folder / "gof_100"
+    many.mkdir(exist_ok=True)
+    _many(many, 10)
+    ours = measure(f"{CPGKIT} gof --out-dir out individual*.tsv", many, repeats=1)
+    yield Result("gof, 100 samples of 50,000 rows", ours, target="under 22.5 s")
+
 
 def _table(folder: Path, scale: float) -> None:
     cached(folder / "sites.tsv", lambda path: write_divergences(path, int(USUAL * scale), 41, treated=True))

@@ -7,33 +7,34 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
-from matplotlib.ticker import MaxNLocator
 
 from cpgkit.core.arrays import Floats
 from cpgkit.plots.drawing import Panels
 from cpgkit.plots.lettering import legible
-from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY
+from cpgkit.plots.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, PURPLE, RED, SKY, reusable_axes
 from cpgkit.signal.fitted_sample import FittedSample
 from cpgkit.signal.options import MODELS, OK, REJECTED, SIGNIFICANCE
 from cpgkit.signal.outline import Outline
 from cpgkit.signal.selection import ModelChoice, ModelFit
 
 HEIGHT = 3.0
+_BOXES = [(left, 0.31, 0.232, 0.57) for left in (0.1, 0.424, 0.748)]
 _COLOURS = dict(zip(MODELS, (SKY, BLUE, ORANGE, RED, PURPLE, GREEN), strict=True))
 
 
 def fit_panels(samples: Sequence[FittedSample], absolute: bool, threads: int) -> Panels[FittedSample]:
     fitted = [sample for sample in samples if sample.outline]
     texts = [f"{sample.name}{sample.column}" for sample in fitted]
-    return Panels(fitted, partial(_draw, absolute=absolute), HEIGHT, texts, threads=threads)
+    return Panels(fitted, partial(_draw, absolute=absolute), HEIGHT, texts, reuse=True, threads=threads)
 
 
 def _draw(figure: FigureBase, sample: FittedSample, absolute: bool) -> None:
     outline, choice = sample.outline, sample.choice
     assert outline
     quantity = sample.column if sample.column and not sample.column.isdecimal() else "Divergence"
-    margins = {"left": 0.1, "right": 0.98, "bottom": 0.31, "top": 0.88, "wspace": 0.4}
-    density, cdf, tail = figure.subplots(1, 3, gridspec_kw=margins)
+    density, cdf, tail = reusable_axes(figure, _BOXES)
+    for legend in list(figure.legends):
+        legend.remove()
     density.stairs(outline.density, outline.edges, fill=True, color=LIGHT_GREY)
     observed: dict[str, Any] = {"color": LIGHT_GREY, "linewidth": 4, "solid_capstyle": "butt"}
     handles = cdf.plot(outline.body, outline.ecdf, label="Observed", **observed)
@@ -61,8 +62,10 @@ def _draw(figure: FigureBase, sample: FittedSample, absolute: bool) -> None:
     _scale_tail(tail, outline)
     for axes in (density, cdf, tail):
         axes.set_xlabel(legible(f"|{quantity}|" if absolute else quantity, 30))
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    density.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        # Fixed places spare Matplotlib measuring every tick's label.
+        axes.xaxis.set_label_coords(0.5, -0.15)
+        axes.yaxis.set_label_coords(-0.29 if axes is tail else -0.24, 0.5)
+        axes.set_title("", y=1)
     verdict = "every model was rejected"
     if choice.best and (goodness := choice.best.goodness):
         verdict = f"{choice.best.model.name} fits best"

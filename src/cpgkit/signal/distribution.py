@@ -12,6 +12,7 @@ PARAMETERS = ("alpha", "scale", "psi", "mu")
 # Below this ln z, the first term of the incomplete gamma function's series is exact.
 _SERIES_LIMIT = -40.0
 _LARGEST_LOG = 600.0
+_SLOW_UP_TO = 1.1
 
 
 def capped_exp(logs: Floats) -> Floats:
@@ -67,7 +68,11 @@ def incomplete_gamma(psi: float, log_z: Floats) -> Floats:
     """The regularised lower incomplete gamma function, ``P(psi, z)``."""
     if psi == 1:
         return -np.expm1(-capped_exp(log_z))
-    shares = special.gammainc(psi, capped_exp(log_z))
+    z = capped_exp(log_z)
+    # Just above z = 1, SciPy is 50 times slower for a psi below z. P(psi + 1, z) is not, and differs by one term.
+    slow = (z > max(psi, 1)) & (z <= _SLOW_UP_TO)
+    shares = special.gammainc(np.where(slow, psi + 1, psi), z)
+    shares[slow] += np.exp(psi * log_z[slow] - z[slow] - special.gammaln(psi + 1))
     small = log_z < _SERIES_LIMIT
     shares[small] = np.exp(psi * log_z[small] - special.gammaln(psi + 1))
     return shares

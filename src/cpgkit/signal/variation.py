@@ -21,11 +21,11 @@ _SLIGHT_SPREAD = 0.3
 _CHANGE_SIZES = np.append(-np.arange(0.4, 3.1, 0.2), np.arange(0.4, 3.1, 0.2))
 _CHANGE_SPREAD = 0.15
 #: Multiplies the likelihood of a change, so that whatever noise explains about as well counts as noise.
-_CHANGE_DISCOUNT = 0.9
-#: Of the true differences between unchanged individuals. Wild oysters reach about half of it.
-_MOST_VARIANCE = 0.12
+_CHANGE_DISCOUNT = 0.92
+#: Of the true differences between unchanged individuals. Wild oysters come close to it.
+_MOST_VARIANCE = 0.06
 #: Variants make a hump too. Without controls to count them, this share of the sites is taken to have one.
-_VARIANT_SHARE = 0.002
+_VARIANT_SHARE = 0.001
 
 _NEIGHBOURS, _QUIET_CHANGE = 4, 0.15
 _QUIET_ENOUGH_TO_FIT, _QUIET_IF_LITTLE_CHANGED = 0.1, 0.4  # shares of the sites
