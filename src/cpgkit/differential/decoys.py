@@ -7,6 +7,7 @@ from cpgkit.methylome.design import Design
 
 MOST_DECOYS = 12
 _DRAWS = 300
+_MORE_ALIKE = 0.12  # than the least alike, at most
 _SAME = 1 - 1e-9
 
 
@@ -36,8 +37,11 @@ def _least_alike(design: Design, blocks: Ints, random: np.random.Generator) -> l
     drawn = [drawn[place] for place in random.permutation(len(drawn))]
     decoys: list[Ints] = []
     spaces = [truth]
-    for groups, space in sorted(drawn, key=lambda draw: round(_likeness(draw[1], truth), 6)):
-        if len(decoys) < MOST_DECOYS and all(_likeness(space, known) < _SAME for known in spaces):
+    drawn.sort(key=lambda draw: round(_likeness(draw[1], truth), 6))
+    for groups, space in drawn:
+        if len(decoys) == MOST_DECOYS or _likeness(space, truth) > _likeness(drawn[0][1], truth) + _MORE_ALIKE:
+            break
+        if all(_likeness(space, known) < _SAME for known in spaces):
             decoys.append(groups)
             spaces.append(space)
     return decoys

@@ -8,9 +8,10 @@ import numpy as np
 from cpgkit.core.arrays import Floats, Ints
 
 _STEP = 1 / 256
-_SCORES = np.arange(0, 700, _STEP)
-#: Beyond this many of the decoys' best scores they are too sparse to count, and an exponential tail stands in.
-_TAIL = 50
+_SCORES = np.arange(0, 700, _STEP)  # the smallest p-value, 1e-300, scores 691
+#: Beyond the decoys' best score, chance is taken to fall as this power of the score (a Pareto tail). A true p-value
+#: falls exponentially, but real replicates hold rare loci that vary more than any fitted model allows.
+_TAIL_INDEX = 6
 
 
 class ScoreTally:
@@ -36,10 +37,8 @@ def by_decoys(decoys: ScoreTally, labellings: int, floor: float, tests: float) -
     """The same, as the decoys show it. Their tally is whole from the score ``floor`` up."""
     reaching, lowest = decoys.reaching, int(np.ceil(floor / _STEP))
     expected = (reaching + 1) / labellings
-    sparse = max(lowest, int(np.argmax(reaching <= _TAIL)))
-    # The mean excess is the tail's scale. A calibrated p-value has 1, which counts as one more score and as the least.
-    scale = max((reaching[sparse:].sum() * _STEP + 1) / (reaching[sparse] + 1), 1)
-    expected[sparse:] = expected[sparse] * np.exp((_SCORES[sparse] - _SCORES[sparse:]) / scale)
+    beyond = max(lowest, int(np.argmax(reaching == 0)))
+    expected[beyond:] *= (_SCORES[beyond] / _SCORES[beyond:]) ** _TAIL_INDEX
     expected[:lowest] = np.geomspace(max(tests, expected[lowest]), expected[lowest], lowest, endpoint=False)
     return expected
 

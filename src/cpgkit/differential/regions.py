@@ -6,10 +6,9 @@ import numpy as np
 
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.differential.scan import Seeds, TestedSites
-from cpgkit.differential.stretches import WINDOW_SIZES, cluster_edges, precision
+from cpgkit.differential.stretches import FEWEST_SITES, cluster_edges, precision
 from cpgkit.methylome.regions import region_sums
 
-FEWEST_SITES = WINDOW_SIZES[0]
 _SLACK = 8  # sites beyond a window's own length, each way, among which its edges are sought
 #: Two stretches of change are one region, unless the sites between them speak against it by this log likelihood.
 _BREAK = 3

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.core.arrays import Floats, Ints, ranges
+from cpgkit.core.arrays import Bools, Floats, Ints, ranges
 from cpgkit.differential.linear import LinearModel, group_levels, largest_change
 from cpgkit.differential.moderated import SMALLEST_P, Tests, moderated_tests
 from cpgkit.differential.noise import Noise
@@ -40,7 +40,7 @@ class Seeds(NamedTuple):
     ends: Ints
     scores: Floats
 
-    def take(self, which: Ints) -> "Seeds":
+    def take(self, which: Ints | Bools) -> "Seeds":
         return Seeds._make(field[which] for field in self)
 
 
@@ -77,8 +77,8 @@ class Scanner:
         tested = TestedSites(counts.keys, counts.strands, levels, information, scores)
         rows = summands(sites)
         labellings, seeds, window_tests = self._best_windows(counts.keys, RunningSums(rows))
-        true = seeds.take(np.flatnonzero(labellings == 0))
-        return Scanned(tested, true, decoy_scores, seeds.scores[labellings > 0], window_tests, rows)
+        true, decoys = seeds.take(labellings == 0), seeds.take(labellings > 0)
+        return Scanned(tested, true, decoy_scores, _unexplained(decoys, true, len(scores)), window_tests, rows)
 
     def large_enough(self, tests: Tests) -> Tests:
         """Decoys meet the same condition as our calls, so that the false discovery rate holds for what is listed."""
@@ -111,6 +111,13 @@ class Scanner:
         apart = labellings * len(keys)  # so that only windows of one labelling compete
         best = best_without_overlap(starts + apart, ends + apart, scores)
         return labellings[best], Seeds(starts[best], ends[best], scores[best]), window_tests
+
+
+def _unexplained(decoys: Seeds, true: Seeds, sites: int) -> Floats:
+    """The scores of the decoys' windows, less those within a better true one, whose change has merely leaked in."""
+    true_scores, lengths = np.zeros(sites), true.ends - true.starts
+    true_scores[ranges(true.starts, lengths)] = np.repeat(true.scores, lengths)
+    return decoys.scores[decoys.scores > true_scores[(decoys.starts + decoys.ends) // 2]]
 
 
 def best_without_overlap(starts: Ints, ends: Ints, scores: Floats) -> Ints:

@@ -14,9 +14,10 @@ from cpgkit.core.arrays import Floats, Ints, ranges
 from cpgkit.differential.linear import reciprocal
 from cpgkit.methylome.counts import Counts
 
-#: Each is half as long again as the one before, so that some window fits any run of changed sites closely.
-WINDOW_SIZES = (3, 5, 8, 12, 18, 27, 40, 60, 90)
-_STEPS_PER_WINDOW = 4
+#: Each is about half as long again as the one before, so that some window fits any run of changed sites closely.
+WINDOW_SIZES = (5, 7, 10, 14, 20, 28, 40, 60, 90)
+FEWEST_SITES = 3  # in a region
+_STEPS_PER_WINDOW = 6
 #: Added to a site's variance in its weight, so that a site whose few reads agree does not outweigh its neighbours.
 _VARIANCE_FLOOR = 0.1
 
@@ -57,7 +58,23 @@ def summands(sites: Stretches) -> Floats:
     weights = sites.weights * emphasis
     weight = weights.sum(axis=0)
     shared = [weight * sites.level, weight * emphasis * sites.variance, weight * emphasis]
-    return np.vstack([weights * sites.values, weights, *shared])
+    return np.vstack([weights * _tamed(sites), weights, *shared])
+
+
+def _tamed(sites: Stretches) -> Floats:
+    """The deviations, shrunk at a site that varies far more than both sampling allows and its neighbours do.
+
+    That is mostly a C-to-T variant, and would else carry a whole window. The labels play no part, so decoys fare alike.
+    """
+    df = len(sites.values) - 1
+    spread = (sites.weights * np.square(sites.values)).sum(axis=0) / (sites.variance + np.float32(0.02))
+    padded = np.pad(spread, 2)
+    before, after = (padded[:-4], padded[1:-3]), (padded[3:-1], padded[4:])
+    second_of_neighbours = np.maximum.reduce(
+        [np.minimum(np.maximum(*before), np.maximum(*after)), np.minimum(*before), np.minimum(*after)]
+    )
+    limit = np.maximum(second_of_neighbours, df + 3 * (2 * df) ** 0.5)  # three standard deviations of a chi-squared
+    return sites.values * np.sqrt(limit / np.maximum(spread, limit))
 
 
 def from_sums(sums: Floats) -> Stretches:
@@ -93,7 +110,7 @@ def cluster_edges(keys: Ints, max_gap: int) -> Ints:
 def windows(edges: Ints) -> Iterator[tuple[int, Ints, Ints]]:
     """For each size, the starts and ends of overlapping windows. A cluster that is a little shorter is one window."""
     firsts, lengths = edges[:-1], np.diff(edges)
-    shortest = WINDOW_SIZES[0]
+    shortest = FEWEST_SITES
     for size in WINDOW_SIZES:
         firsts, lengths = firsts[lengths >= shortest], lengths[lengths >= shortest]
         step = -(-size // _STEPS_PER_WINDOW)
