@@ -9,26 +9,25 @@ import polars as pl
 
 from cpgkit.api.calls import open_methylome
 from cpgkit.api.design import from_groups, from_sheet
+from cpgkit.api.exclusion import exclusion_from
+from cpgkit.api.gene_map import read_gene_map
 from cpgkit.api.inputs import Data, Samples, as_source, is_given, listed, sources
 from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Columns, Ints
 from cpgkit.core.coordinates import SequenceIndex
-from cpgkit.core.errors import DataError, UsageError, examples
-from cpgkit.core.intervals import Cover
+from cpgkit.core.errors import DataError, UsageError
 from cpgkit.differential.closeups import CloseUp, close_ups
 from cpgkit.differential.comparison import compare_groups
 from cpgkit.differential.finding import NO_REPLICATES, finding
 from cpgkit.differential.options import DiffOptions
 from cpgkit.differential.pieces import TrainingSample
 from cpgkit.differential.screening import SampleTotals
-from cpgkit.differential.tables import GeneMap, Tables
-from cpgkit.io.annotation import read_annotation
+from cpgkit.differential.tables import Tables
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.exclusions import read_positions
-from cpgkit.io.sequence.matching import require_shared
 from cpgkit.io.stored.region_track import write_region_bed
-from cpgkit.io.text.streams import Source, describe
+from cpgkit.io.text.streams import describe
 from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 from cpgkit.methylome.exclusion import Exclusion
@@ -161,9 +160,11 @@ def diff(
         raise UsageError("a sheet replaces --control, --treatment and --paired. For pairs, give a column to --adjust.")
     else:
         design, named = from_sheet(samples, test, listed(adjust), control_level, calls, names)
+    if options.feature and annotation is None:
+        raise UsageError("no annotation is given, so there is no --feature to test. Give --annotation too.")
     index = SequenceIndex()
     genes_source = None if annotation is None else as_source(annotation, "the annotation")
-    gene_map = _read_genes(genes_source, index, threads) if genes_source else None
+    gene_map = read_gene_map(genes_source, options, index, threads) if genes_source else None
     positions = {describe(source): read_positions(source) for source in sources(exclude_positions, "positions")}
 
     genes_name = describe(genes_source) if genes_source else None
@@ -172,11 +173,16 @@ def diff(
             raise DataError(
                 "levels without read counts cannot be tested with one sample a side. Give counts or replicates."
             )
-        exclusion = _exclusion(methylome, listed(exclude_sequences), positions, reading)
+        exclusion = exclusion_from(methylome, listed(exclude_sequences), positions, reading.context)
         training, totals, similarity = _first_pass(methylome, exclusion, design)
         genes = (gene_map.starts, gene_map.ends) if gene_map else None
         tables = (kept for kept, _ in _less_excluded(methylome, exclusion))
         comparison = compare_groups(tables, training, design, options, genes, threads)
+        ledger.left_out(
+            None,
+            training.sites - comparison.landscape.sites,
+            "sites whose samples with reads cannot tell the groups from the covariates",
+        )
         best = close_ups(comparison.regions.found, methylome, exclusion)
 
     context = "cytosine" if reading.context == "all" else reading.context
@@ -187,40 +193,6 @@ def diff(
         ledger.warn(None, NO_REPLICATES)
     found = Tables(comparison, design, pl.Series(index.names, dtype=pl.String), gene_map)
     return DiffResult(found, options, context, similarity, totals.sites, outliers, best)
-
-
-def _read_genes(source: Source, index: SequenceIndex, threads: int | None) -> GeneMap:
-    annotation = read_annotation(source, threads)
-
-    def keys(table: pl.DataFrame) -> tuple[Ints, Ints]:
-        return index.keys(table["chrom"], table["start"].to_numpy()), index.keys(
-            table["chrom"], table["end"].to_numpy()
-        )
-
-    genes = annotation.genes
-    return GeneMap("gene", genes["gene"], *keys(genes), {"exon": Cover(*keys(annotation.exons))}, "intergenic")
-
-
-def _exclusion(
-    methylome: Methylome, names: Sequence[str], positions: dict[str, pl.DataFrame], reading: CallsOptions
-) -> Exclusion:
-    index, known = methylome.index, methylome.sequences()
-    if unknown := sorted(set(names) - set(known)):
-        raise DataError(
-            f"no sample has the sequence {examples(unknown)}. Give --exclude-sequences names as the calls have them, "
-            f"such as {examples(known[::-1])}."
-        )
-    starts: list[Ints] = [np.empty(0, np.int64)]
-    ends = starts.copy()
-    for source, rows in positions.items():
-        ledger.read(source, rows.height, "positions or intervals to leave out")
-        if rows.height:
-            require_shared(rows["chrom"].unique(maintain_order=True), source, known, "the calls")
-            starts.append(index.keys(rows["chrom"], rows["start"].to_numpy()))
-            ends.append(index.keys(rows["chrom"], rows["end"].to_numpy()))
-    site_width = len(reading.context) if methylome.samples[0].merged else 1  # CG or CHG
-    sequences = np.flatnonzero(pl.Series(index.names, dtype=pl.String).is_in(names))
-    return Exclusion(sequences, Cover(np.concatenate(starts), np.concatenate(ends)), site_width)
 
 
 def _less_excluded(methylome: Methylome, exclusion: Exclusion) -> Iterator[tuple[Counts, int]]:

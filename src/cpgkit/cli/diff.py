@@ -30,6 +30,10 @@ def configure(parser: Parser) -> None:
     parser.add_files("--calls", help="the sheet's samples, matched by name (default: its column 'file')")
     parser.add_names("a sample's name, once for each file, controls first (default: the file's)")
     parser.add_argument("--annotation", metavar="FILE", help="genes as GFF3, GTF or BED12, or any regions as BED")
+    parser.add_option(
+        DiffOptions, "--feature", metavar="TYPE", help="test these, such as promoter (default: the genes)"
+    )
+    parser.add_option(DiffOptions, "--promoter-length", help="bases before a transcript")
     parser.add_out_dir()
     parser.add_figure_format()
     parser.add_option(DiffOptions, "--fdr", help="the false discovery rate")

@@ -1,0 +1,227 @@
+"""Print the tables of docs/methods/differences.rst: ``python -m benchmarks.diff_accuracy [TABLE...]``.
+
+Replicates of one condition are split at random, so that any difference but a planted one is false.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from benchmarks.timing import BASELINES, cached, reference_data
+from cpgkit.api.calls import open_methylome
+from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
+from cpgkit.differential.comparison import Differences, compare_groups
+from cpgkit.differential.options import DiffOptions
+from cpgkit.differential.pieces import TrainingSample
+from cpgkit.io.calls.options import CallsOptions
+from cpgkit.methylome.counts import Counts
+from cpgkit.methylome.design import Design, factorial, two_groups
+from simulate.replicates import KINDS, Replicates, choose_runs, planted, simulate, thinned
+
+REAL = ("oyster", "thale")
+SIMULATED_SITES, SIMULATED_SAMPLES = 30_000, 12
+PLANTED_RUNS, PLANTED_SITES = 60, 300
+GENE_SITES = 25  # the data have no annotation, so each stretch of this many sites stands for a gene
+FDR = DiffOptions.fdr
+
+
+class Setting(NamedTuple):
+    label: str
+    side: int  # samples in each group
+    thin: bool = False
+    paired: bool = False
+    covariate: bool = False
+
+
+NULL_SETTINGS = (
+    Setting("2 a side", 2),
+    Setting("3", 3),
+    Setting("4", 4),
+    Setting("2, one group shallow", 2, thin=True),
+    Setting("3, one group shallow", 3, thin=True),
+    Setting("3 pairs", 3, paired=True),
+    Setting("4, with a covariate", 4, covariate=True),
+)
+
+
+@dataclass
+class Trial:
+    """One random split. ``runs`` has each site's planted run, or -1."""
+
+    name: str
+    design: Design
+    data: Replicates
+    runs: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.index = SequenceIndex()
+        self.keys = self.index.keys(pl.Series(self.data.chroms), self.data.positions)
+        self.gene_edges = np.arange(0, len(self.keys), GENE_SITES)
+
+    def diff(self, *, all_sites: bool = False) -> Differences:
+        unknown = np.zeros(len(self.keys), np.int8)
+        counts = Counts(self.keys, unknown, unknown, self.data.methylated, self.data.total)
+        training = TrainingSample(self.design)
+        training.add(counts)
+        edges = self.keys[self.gene_edges]
+        options = DiffOptions(all_sites=all_sites)
+        return compare_groups([counts], training, self.design, options, (edges[:-1], edges[1:]))
+
+    def peer(self, script: str, folder: Path, suffix: str = "") -> pl.DataFrame:
+        """The table that an R script writes. It is kept, since they are slow."""
+
+        def run(path: Path) -> None:
+            with tempfile.TemporaryDirectory() as scratch:
+                files = [self.data.write(row, Path(scratch, f"{row}.cov")) for row in range(len(self.data.total))]
+                command = ["Rscript", BASELINES / script, Path(scratch, "out"), str(len(files) // 2), *files]
+                subprocess.run(command, check=True, capture_output=True)
+                path.write_bytes(Path(scratch, f"out{suffix}").read_bytes())
+
+        path = cached(folder / f"{self.name}.tsv", run)
+        return pl.read_csv(path, separator="\t", null_values="NA", infer_schema=False)
+
+    def keys_of(self, table: pl.DataFrame, column: str) -> np.ndarray:
+        return self.index.keys(table["chr"], table[column].cast(pl.Float64).cast(pl.Int64).to_numpy())
+
+    def runs_at(self, keys: np.ndarray) -> np.ndarray:
+        return self.runs[np.searchsorted(self.keys, keys)]
+
+    def count_regions(self, first_keys: np.ndarray, last_keys: np.ndarray) -> np.ndarray:
+        """Planted runs found, calls, false calls, the calls' sites, and those of them that were planted."""
+        bounds = zip(np.searchsorted(self.keys, first_keys), np.searchsorted(self.keys, last_keys), strict=True)
+        calls = [self.runs[first : last + 1] for first, last in bounds]
+        sites = np.concatenate([np.empty(0, int), *calls])
+        false = sum((call < 0).all() for call in calls)
+        return np.array([len(set(sites[sites >= 0])), len(calls), false, len(sites), (sites >= 0).sum()])
+
+
+@cache
+def real_replicates(name: str) -> Replicates:
+    with open_methylome(sorted((reference_data() / "replicates" / name).iterdir()), CallsOptions(), 1) as methylome:
+        counts = Counts(*(np.concatenate(fields, axis=-1) for fields in zip(*methylome.counts(), strict=True)))
+        chroms = np.array(methylome.index.names)[sequence_of(counts.keys)]
+    return Replicates(chroms, position_of(counts.keys) + 1, counts.methylated, counts.total)
+
+
+def trials(name: str, setting: Setting, count: int, plant: str = "nothing") -> Iterator[Trial]:
+    """Simulated data is drawn anew for every fifth split."""
+    for number in range(count):
+        label = f"{name}-{setting.label}-{plant}-{number}"
+        random = np.random.default_rng(zlib.crc32(label.encode()))
+        if name in REAL:
+            pool = real_replicates(name)
+        elif number % 5 == 0:
+            pool = simulate(KINDS[name], SIMULATED_SITES, SIMULATED_SAMPLES, int(random.integers(2**32)))
+        side, treated = setting.side, slice(setting.side, None)
+        data = pool.samples(random.permutation(len(pool.total))[: 2 * side])
+        if setting.thin:
+            data = thinned(data, treated, 1 / 3, random)
+        runs = np.full(len(data.positions), -1)
+        if plant == "regions":
+            data = planted(data, runs := choose_runs(data, PLANTED_RUNS, random), treated, random)
+        elif plant == "sites":
+            data = planted(data, runs := choose_runs(data, PLANTED_SITES, random, (1, 1)), treated, random, (0.3, 0.6))
+        names = list(map(str, range(2 * side)))
+        design = two_groups(names[:side], names[side:], setting.paired)
+        if setting.covariate:
+            ages = [f"{age:.3f}" for age in random.normal(size=2 * side)]
+            design = factorial(names, np.repeat(["a", "b"], side).tolist(), {"age": ages})
+        yield Trial(label, design, data, runs)
+
+
+def passing_sites(found: Differences) -> np.ndarray:
+    return np.concatenate([part.found.keys[part.q_values <= FDR] for part in found.sites])
+
+
+def null_row(name: str, arguments: argparse.Namespace) -> list[str]:
+    count, cells = arguments.splits if name in REAL else arguments.splits // 2, []
+    for setting in NULL_SETTINGS:
+        results = (trial.diff() for trial in trials(name, setting, count))
+        calls = [len(passing_sites(r)) + len(r.regions.q_values) + (r.genes.q_values <= FDR).sum() for r in results]
+        cells.append(str(np.count_nonzero(calls)))
+    dss = next(trials(name, NULL_SETTINGS[1], 1)).peer("dss_baseline.R", arguments.folder, ".regions.tsv")
+    return [str(count), *cells, str(dss.height)]
+
+
+def regions_row(name: str, arguments: argparse.Namespace) -> list[str]:
+    cells = []
+    for side in (3, 2):
+        regions, genes = np.zeros(5), np.zeros(2)
+        for trial in trials(name, Setting(str(side), side), arguments.plantings, "regions"):
+            found = trial.diff()
+            regions += trial.count_regions(found.regions.found.first_keys, found.regions.found.last_keys)
+            changed = np.logical_or.reduceat(trial.runs >= 0, trial.gene_edges)[:-1]
+            genes += (found.genes.q_values <= FDR).sum(), (found.genes.q_values[~changed] <= FDR).sum()
+        shares = region_shares(regions, arguments.plantings)
+        cells += [*shares, share(genes[1], genes[0])] if side == 3 else shares[:2]
+    regions = np.zeros(5)
+    for trial in trials(name, Setting("3", 3), arguments.peer_runs, "regions"):
+        dss = trial.peer("dss_baseline.R", arguments.folder, ".regions.tsv")
+        regions += trial.count_regions(trial.keys_of(dss, "start"), trial.keys_of(dss, "end"))
+    return [*cells, *region_shares(regions, arguments.peer_runs)]
+
+
+def sites_row(name: str, arguments: argparse.Namespace) -> list[str]:
+    calls = np.zeros(2)
+    for trial in trials(name, Setting("3", 3), arguments.plantings, "sites"):
+        runs = trial.runs_at(passing_sites(trial.diff()))
+        calls += len(runs), (runs < 0).sum()
+    ranked = np.zeros((2, 3))
+    for trial in trials(name, Setting("3", 3), arguments.peer_runs, "sites"):
+        ours = [part.found for part in trial.diff(all_sites=True).sites]
+        rankings = [(np.concatenate([part.keys for part in ours]), -np.concatenate([part.scores for part in ours]))]
+        peers = trial.peer("sites_baseline.R", arguments.folder)
+        rankings += [(trial.keys_of(peers, "pos"), peers[peer].cast(float).to_numpy()) for peer in ("DSS", "edgeR")]
+        for column, (keys, order) in enumerate(rankings):
+            ranked[:, column] += [most_found(trial.runs_at(keys)[np.argsort(order)] >= 0, rate) for rate in (0.05, 0.2)]
+    found = share(calls[0] - calls[1], PLANTED_SITES * arguments.plantings)
+    return [
+        found,
+        share(calls[1], calls[0]),
+        *(share(hits, PLANTED_SITES * arguments.peer_runs) for hits in ranked.flat),
+    ]
+
+
+def most_found(is_planted: np.ndarray, rate: float) -> int:
+    """Down a ranking, as far as hindsight allows for this share of false calls."""
+    hits = np.cumsum(is_planted)
+    return hits[hits >= (1 - rate) * np.arange(1, len(hits) + 1)].max(initial=0)
+
+
+def region_shares(counts: np.ndarray, plantings: int) -> list[str]:
+    found, calls, false, sites, planted_sites = counts
+    return [share(found, PLANTED_RUNS * plantings), share(false, calls), share(planted_sites, sites)]
+
+
+def share(part: float, whole: float) -> str:
+    return f"{100 * part / whole:.1f}" if whole else "none"
+
+
+def main() -> None:
+    tables = {"null": null_row, "regions": regions_row, "sites": sites_row}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(tables)} (default: all)")
+    parser.add_argument("--sets", nargs="+", choices=(*REAL, *KINDS), default=(*REAL, *KINDS))
+    parser.add_argument("--splits", type=int, default=100, help="without change; half as many of simulated data")
+    parser.add_argument("--plantings", type=int, default=20)
+    parser.add_argument("--peer-runs", type=int, default=2, help="how many of those the peers get")
+    parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="keeps the peers' results")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    for table in arguments.tables or tables:
+        print(table)
+        for name in arguments.sets:
+            print("   " + ",".join([name, *tables[table](name, arguments)]), flush=True)
+
+
+if __name__ == "__main__":
+    main()
