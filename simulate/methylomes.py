@@ -66,6 +66,27 @@ def _counts(site: Site) -> list[int]:
     return [site.methylated, site.total - site.methylated]
 
 
+def _atcgmap(site: Site) -> list[object]:
+    methylated, unmethylated = _counts(site)
+    forward, reverse = [0, unmethylated, methylated, 0, 0], [0, 0, 7, 0, 0]
+    if site.strand == "-":
+        forward, reverse = [0, 0, 0, 7, 0], [unmethylated, 0, 0, methylated, 0]
+    place = [site.chrom, site.around[2], site.start + 1, site.context, site.bases[:2]]
+    return [*place, *forward, *reverse, f"{site.percent / 100:.2f}"]
+
+
+def _modbam2bed(site: Site) -> list[object]:
+    """With three reads that have no call."""
+    span, coverage = [site.start, site.start + 1], site.total + 3
+    cells = [site.chrom, *span, "5mC", 1000 * site.total // coverage, site.strand, *span, "0,0,0", coverage]
+    return [*cells, f"{site.percent:.2f}", *_counts(site)[::-1], 3]
+
+
+def _dnmtools(site: Site) -> list[object]:
+    context = {"CG": "CpG", "CHG": "CCG" if site.bases == "CCG" else "CXG", "CHH": "CHH"}[site.context]
+    return [site.chrom, site.start, site.strand, context, f"{site.percent / 100:g}", site.total]
+
+
 #: For each format: its header, whether it names contexts, and a site's cells.
 FORMATS: dict[str, tuple[str, bool, Callable[[Site], list[object]]]] = {
     "bismark.cov": ("", False, lambda s: [s.chrom, s.start + 1, s.start + 1, f"{s.percent:g}", *_counts(s)]),
@@ -109,6 +130,30 @@ FORMATS: dict[str, tuple[str, bool, Callable[[Site], list[object]]]] = {
             1,
         ],
     ),
+    "ATCGmap": ("", True, _atcgmap),
+    "modbam2bed.bed": ("", False, _modbam2bed),
+    "biscuit.bed": ("", False, lambda s: [s.chrom, s.start, s.start + 1, f"{s.percent / 100:.3f}", s.total]),
+    "biscuit_contexts.bed": (
+        "",
+        True,
+        lambda s: [
+            *(s.chrom, s.start, s.start + 1, s.around[2], s.context, s.bases[:2], s.around),
+            *(f"{s.percent / 100:.3f}", s.total),
+        ],
+    ),
+    "dnmtools.counts": ("", True, _dnmtools),
+    "dss.txt": ("chr\tpos\tN\tX\n", False, lambda s: [s.chrom, s.start + 1, s.total, s.methylated]),
+    "methylit.txt": (
+        "seqnames\tstart\tstrand\tmC\tuC\n",
+        False,
+        lambda s: [s.chrom, s.start + 1, s.strand, *_counts(s)],
+    ),
+    "methylKit_counts.txt": ("", False, lambda s: [s.chrom, s.start + 1, s.start + 1, s.strand, s.total, *_counts(s)]),
+    "named.tsv": (
+        "total\tcontext\tpos\tchrom\tmethylated\n",
+        True,
+        lambda s: [s.total, s.context, s.start + 1, s.chrom, s.methylated],
+    ),
     "fractions.bedGraph": ("", False, lambda s: [s.chrom, s.start, s.start + 1, f"{s.percent / 100:.8f}"]),
     "percent.bedGraph": ("", False, lambda s: [s.chrom, s.start, s.start + 1, f"{s.percent:.6f}"]),
 }
@@ -119,6 +164,41 @@ def calls_text(sites: list[Site], form: str) -> str:
     header, has_contexts, cells = FORMATS[form]
     listed = (s for s in sites if (has_contexts or s.context == "CG") and (s.total or form == "CX_report.txt"))
     return header + "".join("\t".join(map(str, cells(site))) + "\n" for site in listed)
+
+
+#: The same for formats whose rows are whole CpGs.
+MERGED_FORMATS: dict[str, tuple[str, Callable[[Site], list[object]]]] = {
+    "merged.bedGraph": ("", lambda s: [s.chrom, s.start, s.start + 2, int(s.percent), *_counts(s)]),
+    "merged.modkit.bed": ("", lambda s: [*_bedmethyl(s._replace(strand="."), "m"), *_counts(s), 0, 0, 0, 0, 0]),
+    "merged.biscuit.bed": ("", lambda s: [s.chrom, s.start, s.start + 2, f"{s.percent / 100:.3f}", s.total, "C:.:0"]),
+    "pacbio.bed": (
+        "",
+        lambda s: [s.chrom, s.start, s.start + 1, 50, "Total", s.total, *_counts(s), f"{s.percent:.1f}"],
+    ),
+    "nanopolish.tsv": (
+        "chromosome\tstart\tend\tnum_motifs_in_group\tcalled_sites\tcalled_sites_methylated\tmethylated_frequency"
+        "\tgroup_sequence\n",
+        lambda s: [s.chrom, s.start, s.start, 1, s.total, s.methylated, f"{s.percent / 100:.3f}", "split-group"],
+    ),
+}
+
+
+def merged_cpgs(sites: list[Site]) -> list[Site]:
+    """Each CpG that has reads, at its first cytosine."""
+    merged: dict[tuple[str, int], Site] = {}
+    for site in sites:
+        if site.context == "CG" and site.total:
+            start = site.start - (site.strand == "-")
+            so_far = merged.get((site.chrom, start), Site(site.chrom, start, "+", "NNCGN", 0, 0))
+            merged[site.chrom, start] = so_far._replace(
+                methylated=so_far.methylated + site.methylated, total=so_far.total + site.total
+            )
+    return list(merged.values())
+
+
+def merged_text(sites: list[Site], form: str) -> str:
+    header, cells = MERGED_FORMATS[form]
+    return header + "".join("\t".join(map(str, cells(site))) + "\n" for site in merged_cpgs(sites))
 
 
 def write_bigwig(path: Path, sites: list[Site]) -> Path:

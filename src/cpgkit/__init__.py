@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cpgkit.api.levels import levels as levels
     from cpgkit.api.matrix import matrix as matrix
     from cpgkit.api.profile import profile as profile
+    from cpgkit.api.read_calls import read_calls as read_calls
     from cpgkit.boundary.options import CompareOptions as CompareOptions
     from cpgkit.boundary.options import MatrixOptions as MatrixOptions
     from cpgkit.core.errors import DataError as DataError
@@ -43,6 +44,7 @@ _HOMES = {
     "diff": "api.diff",
     "DiffOptions": "differential.options",
     "read_annotation": "api.annotation",
+    "read_calls": "api.read_calls",
     "levels": "api.levels",
     "LevelsOptions": "survey.options",
     "profile": "api.profile",

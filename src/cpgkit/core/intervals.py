@@ -16,3 +16,8 @@ class Cover:
 
     def overlaps(self, starts: Ints, ends: Ints) -> Bools:
         return self._reach[np.searchsorted(self._starts, ends)] > starts
+
+    def stretches(self) -> tuple[Ints, Ints]:
+        """Their starts and ends, in order and without overlaps."""
+        firsts = np.flatnonzero(self._starts > self._reach[:-1])
+        return self._starts[firsts], self._reach[np.append(firsts, len(self._starts))[1:]]

@@ -5,10 +5,8 @@ columns. Any other file is left to its reader.
 """
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
-from cpgkit.core import ledger
 from cpgkit.core.errors import DataError
 from cpgkit.io.text.streams import InMemory, Source, describe, raw_chunks, regular_file
 
@@ -100,12 +98,9 @@ def identify(source: Source, *, seek_calls: bool = True) -> Kind | None:
 
 
 def _has_counts(source: Source) -> bool:
-    from cpgkit.io.calls.detection import detect_format
-    from cpgkit.io.text.reader import TableReader
+    from cpgkit.io.calls.detection import holds_counts  # which loads Polars
 
-    with suppress(DataError), ledger.recording(ledger.Ledger(logs=False)):
-        return detect_format(TableReader(source, block_bytes=_HEAD_BYTES)) != "bedgraph"
-    return False
+    return holds_counts(source)
 
 
 def _remedy(found: Kind, wanted: Kind) -> str:

@@ -76,4 +76,6 @@ def distinct_sites(parts: Sequence[Sites]) -> tuple[Sites, int]:
     repeats = keys & strands
     if (conflicts := repeats & ~(methylated & total)).any():
         raise ConflictingRows(sites.keys[np.argmax(conflicts)])
-    return summed(sites.take(np.append(True, ~repeats))), int(repeats.sum())
+    distinct = summed(sites.take(np.append(True, ~repeats)))
+    narrow = (field.astype(before.dtype, copy=False) for field, before in zip(distinct, sites, strict=True))
+    return Sites(*narrow), int(repeats.sum())

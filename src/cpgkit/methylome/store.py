@@ -6,8 +6,9 @@ genome are then gathered from all samples at a time, so neither memory nor the n
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import compress
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -17,12 +18,31 @@ from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.core.errors import DataError
 from cpgkit.core.intervals import Cover
 from cpgkit.methylome.counts import Counts, aligned
-from cpgkit.methylome.sites import ConflictingRows, Sites, distinct_sites, joined, no_sites, summed
+from cpgkit.methylome.sites import CONTEXT_NAMES, ConflictingRows, Sites, distinct_sites, joined, no_sites, summed
 from cpgkit.methylome.spool import SortedRuns, Spool, key_ranges
 
 
+class Strands(Enum):
+    """Whether a site stands for the cytosines of both strands. Where a file does not say, its spacing may suggest."""
+
+    MERGED = auto()
+    SEEM_MERGED = auto()
+    SEEM_APART = auto()
+    APART = auto()
+
+
+class Findings(NamedTuple):
+    """What is known of a sample only once all of it has been read."""
+
+    mentioned: Bools  # by sequence number, whether any site lies on it
+    strands: Strands = Strands.APART
+    context: str | None = None  # of all its sites, if they came without
+    level_scale: int = 1  # what levels without counts are yet to be divided by
+    scale_is_sure: bool = True
+
+
 class Calls(Protocol):
-    """A source of one sample's sites. ``mentioned`` and ``level_scale`` are known once ``blocks`` has been read."""
+    """A source of one sample's sites."""
 
     @property
     def name(self) -> str: ...
@@ -31,16 +51,7 @@ class Calls(Protocol):
     def has_counts(self) -> bool: ...
 
     @property
-    def merged(self) -> bool:
-        """Whether a site stands for the cytosines of both strands."""
-
-    @property
-    def mentioned(self) -> Bools:
-        """By sequence number, whether any row names it."""
-
-    @property
-    def level_scale(self) -> int:
-        """What levels without counts are yet to be divided by."""
+    def findings(self) -> Findings: ...
 
     def blocks(self) -> Iterator[Sites]:
         """The sites that have reads, in any order."""
@@ -51,14 +62,22 @@ class StoredSample:
     name: str
     source: str  # its file, for messages
     has_counts: bool
-    merged: bool
-    mentioned: Bools
-    level_scale: int
+    findings: Findings
     runs: SortedRuns
+
+    @property
+    def merged(self) -> bool:
+        return self.findings.strands is Strands.MERGED
 
     def between(self, low: int, high: int) -> Sites:
         sites = joined(self.runs.between(low, high) or [no_sites()])
-        return sites if self.has_counts else sites._replace(methylated=sites.methylated / self.level_scale)
+        if self.merged:
+            sites = sites._replace(strands=np.zeros_like(sites.strands))
+        if context := self.findings.context:
+            sites = sites._replace(contexts=np.full_like(sites.contexts, CONTEXT_NAMES.index(context)))
+        if not self.has_counts:
+            sites = sites._replace(methylated=np.minimum(sites.methylated / self.findings.level_scale, 1))
+        return sites
 
 
 class Methylome:
@@ -80,6 +99,11 @@ class Methylome:
 
     def add(self, name: str, calls: Calls, within: Cover | None = None) -> StoredSample:
         """Only the sites ``within`` are kept."""
+        self.samples.append(self.stored(name, calls, within))
+        return self.samples[-1]
+
+    def stored(self, name: str, calls: Calls, within: Cover | None = None) -> StoredSample:
+        """The same, for a sample that may yet be left out of ``samples``."""
         blocks = calls.blocks()
         if within:
             ordered = (joined([block]) for block in blocks)  # sorted keys are much quicker to look up
@@ -87,16 +111,13 @@ class Methylome:
         runs = SortedRuns(self._spool, blocks)
         if not runs.ascending:
             runs = SortedRuns(self._spool, self._each_once(runs, calls.name))
-        self.samples.append(
-            StoredSample(name, calls.name, calls.has_counts, calls.merged, calls.mentioned, calls.level_scale, runs)
-        )
-        return self.samples[-1]
+        return StoredSample(name, calls.name, calls.has_counts, calls.findings, runs)
 
     def sequences(self, samples: Sequence[StoredSample] | None = None) -> list[str]:
-        """Those that any row of these samples mentions, whatever its context or its reads."""
+        """Those on which these samples have any site, also outside the regions that were kept."""
         mentioned = np.zeros(len(self.index), bool)
         for sample in samples or self.samples:
-            mentioned[: len(sample.mentioned)] |= sample.mentioned
+            mentioned[: len(sample.findings.mentioned)] |= sample.findings.mentioned
         return list(compress(self.index.names, mentioned))
 
     def by_range(self, samples: Sequence[StoredSample] | None = None) -> Iterator[list[Sites]]:

@@ -3,6 +3,7 @@
 import random
 import struct
 import zlib
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -81,15 +82,29 @@ def test_reading_only_the_flanks_gives_the_bedgraphs_matrix(tmp_path, seed):
     pd.testing.assert_frame_equal(indexed, plain)
 
 
-def test_percentages_are_known_as_such_from_sites_that_are_not_read(tmp_path):
+def test_a_percentage_among_the_sites_that_are_not_read_is_noticed(tmp_path):
     with pyBigWig.open(str(tmp_path / "x"), "w") as track:
         track.addHeader([(f"s{number}", 9) for number in range(50)])
         for number in range(50):
             track.addEntries(f"s{number}", [4], values=[80.0 if number == 40 else 0.5], span=1)
-    bed = write_text(tmp_path / "bed", "s30\t4\t5\n")
-    assert cpgkit.matrix(tmp_path / "x", bed, MatrixOptions("start", 1))[0].item() == pytest.approx(0.005)
+    job = partial(cpgkit.matrix, tmp_path / "x", write_text(tmp_path / "bed", "s30\t4\t5\n"), MatrixOptions("start", 1))
+    with pytest.raises(DataError, match="may be fractions or percentages"):
+        job()
+    assert job(reading=CallsOptions(level_unit="percent"))[0].item() == pytest.approx(0.005)
+    write_text(tmp_path / "bed", "30\t4\t5\n")
     with pytest.raises(DataError, match="share no sequence name"):
-        cpgkit.matrix(tmp_path / "x", write_text(bed, "30\t4\t5\n"), MatrixOptions("start", 1))
+        job(reading=CallsOptions(level_unit="percent"))
+
+
+def test_runs_of_sites_reach_into_the_flanks(tmp_path):
+    starts = list(range(10, 100_000, 10))
+    with pyBigWig.open(str(tmp_path / "x"), "w") as track:
+        track.addHeader([(f"s{number}", 100_000) for number in range(9)])
+        for number in range(9):
+            ends = [start + (8 if start == 50_000 else 1) for start in starts]
+            track.addEntries([f"s{number}"] * len(starts), starts, ends=ends, values=[0.25] * len(starts))
+    found = cpgkit.matrix(tmp_path / "x", write_text(tmp_path / "bed", "s8\t50008\t50009\n"), MatrixOptions("start", 3))
+    assert found.iloc[0].fillna(-1).tolist() == [0.25, 0.25, 0.25, -1, -1, 0.25]
 
 
 def one_section(path, compressed):
@@ -109,6 +124,16 @@ def one_section(path, compressed):
 
 def test_sections_need_not_be_compressed(tmp_path):
     assert read(one_section(tmp_path / "x", compressed=False))[1] == {("s", 4): 0.5, ("s", 9): 1}
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_files_before_version_4_have_no_closing_mark(tmp_path, version):
+    data = bytearray(one_section(tmp_path / "x", compressed=version == 3).read_bytes()[:-4])
+    struct.pack_into("<H", data, 4, version)
+    if version == 1:  # which has no summary either
+        struct.pack_into("<Q", data, 44, 0)
+    (tmp_path / "x").write_bytes(data)
+    assert read(tmp_path / "x")[1] == {("s", 4): 0.5, ("s", 9): 1}
 
 
 @pytest.mark.parametrize("damage", ["cut off", "a flipped bit", "a circle"])

@@ -1,52 +1,21 @@
 import gzip
 import random
+import re
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pysam
 import pytest
 
 import cpgkit
-from cpgkit import CallsOptions, DataError, MatrixOptions
-from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
-from cpgkit.io.calls.reader import CallsFile
-from cpgkit.methylome.store import Methylome
-from simulate.genomes import gff3_text, make_genome
-from simulate.methylomes import FORMATS, calls_text, make_methylome, write_bigwig
+from cpgkit import DataError, MatrixOptions
+from simulate.genomes import gff3_text
+from simulate.methylomes import FORMATS, MERGED_FORMATS, calls_text, merged_text, write_bigwig
 from simulate.sequences import write_text
+from tests.io.calls.example import GENOME, SITES, merged_truth, read, refusal, truth
 
-GENOME = make_genome(6, seed=7, chromosomes=2)
-SITES = make_methylome(GENOME, seed=8, length=3000)
 COUNTED = [form for form in FORMATS if form not in ("fractions.bedGraph", "percent.bedGraph")]
 COVERAGE = calls_text(SITES, "bismark.cov")
-
-
-def read(path, block_bytes=99_999, **options):
-    index = SequenceIndex()
-    file = CallsFile(path, CallsOptions(**options), index, block_bytes=block_bytes)
-    with Methylome(index) as methylome:
-        methylome.add("sample", file)
-        sites = methylome.pooled()
-    places = zip(np.array(index.names)[sequence_of(sites.keys)].tolist(), position_of(sites.keys).tolist(), strict=True)
-    return dict(zip(places, zip(sites.methylated.tolist(), sites.total.tolist(), strict=True), strict=True))
-
-
-def truth(context="CG"):
-    return {site[:2]: site[-2:] for site in SITES if site.total and context in (site.context, "all")}
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_sequences_are_numbered_as_first_met_whatever_was_coded_before(seed):
-    chance, index, expected = random.Random(seed), SequenceIndex(), {}
-    known = [f"scaffold_{number}_of_the_assembly" for number in range(300)]
-    index.coded(pl.Series(chance.sample(known, 200)))
-    for size in (0, 1, 40, 5000):
-        names = chance.choices(known, k=size)
-        names = sorted(names) if seed % 2 else names
-        found = index.numbers(pl.Series(names, dtype=pl.String))
-        assert found.tolist() == [expected.setdefault(name, len(expected)) for name in names]
-    assert index.names == list(expected)
 
 
 @pytest.mark.parametrize("form", COUNTED)
@@ -61,6 +30,14 @@ def test_any_order_block_size_and_line_end(tmp_path, form, seed):
     if seed == 2:
         pysam.tabix_compress(str(path), str(path := tmp_path / "dataset_2.dat"))
     assert read(path, chance.choice([2000, 9999, 999_999])) == truth()
+
+
+@pytest.mark.parametrize("form", MERGED_FORMATS)
+def test_formats_of_whole_cpgs(tmp_path, form):
+    path = write_text(tmp_path / "x", merged_text(SITES, form))
+    assert read(path) == read(path, merge_strands=True) == merged_truth()
+    with pytest.raises(DataError, match="the strands are merged in"):
+        cpgkit.divergence(path, write_text(tmp_path / "apart", COVERAGE))
 
 
 def test_one_methylome_in_every_format_gives_one_matrix(tmp_path):
@@ -124,17 +101,30 @@ def test_public_files(reference, name, site, counts):
     assert read(reference / "data/calls" / name, context="all")[site] == counts
 
 
+def test_no_public_file_of_cg_sites_is_refused(reference):
+    data = reference / "data"
+    paths = [*data.glob("replicates/*/*"), *data.glob("imr90/*.cov.gz")]
+    paths += [
+        path for kind in ("bismark", "encode", "methylKit", "methyld", "modkit") for path in data.glob(f"calls/{kind}*")
+    ]
+    assert len(paths) == 41
+    for path in paths:
+        assert set(cpgkit.read_calls(path)["context"]) == {"CG"}, path
+
+
 def test_modkit_with_both_modifications_spaces_and_a_header(tmp_path):
     mixed = "".join(
-        f"1\t{start}\t{start + 1}\t{code}\t9\t+\t0\t0\t255,0,0\t9 {100 * count / 9:.2f} {count} 2 0 0 0 0 0\n"
+        f"1\t{start}\t{start + 1}\t{code}\t9\t+\t0\t0\t255,0,0\t9 {100 * count / 9:.2f} {count} 1 {8 - count} 0 0 0 0\n"
         for start in (5, 2**32)
-        for code, count in (("h", 3), ("m", 4), ("a", 1))
+        for code, count in (("h", 3), ("m", 4), ("a", 1), ("21839", 2))
     )
     header = "chrom start end code score strand from to colour cover percent mod canon other del fail diff nocall\n"
     for text in (mixed, header.replace(" ", "\t") + mixed):
         path = write_text(tmp_path / "x", text)
         assert read(path) == {("1", 5): (4, 9), ("1", 2**32): (4, 9)}
         assert read(path, modification="5hmC") == {("1", 5): (3, 9), ("1", 2**32): (3, 9)}
+        assert read(path, modification="6mA") == {("1", 5): (1, 9), ("1", 2**32): (1, 9)}
+        assert read(path, modification="4mC") == {("1", 5): (2, 9), ("1", 2**32): (2, 9)}
 
 
 def test_modkits_motifs_are_contexts(tmp_path):
@@ -151,6 +141,7 @@ def test_modkits_motifs_are_contexts(tmp_path):
         lambda text: "Sample 1, replicate 2\n\n" + text.replace("\t", ","),
         lambda text: text.replace("\t", "  "),
         lambda text: text.replace("\n", "\t\n"),
+        lambda text: text.replace("\n", "\tgene 1\t7\n"),
     ],
 )
 def test_files_as_people_save_them(tmp_path, change):
@@ -179,27 +170,27 @@ LAST = COVERAGE.count("\n") + 1
         (COVERAGE + "chr1\t9999\t99", {}, f"line {LAST}: this row has 3 column"),
         (COVERAGE + "chr1\t9999\t9999\t50\t1\t", {}, f"line {LAST}: the counts are missing"),
         (COVERAGE + "chr1\t9999\t9999\t50\t-1\t3\n", {}, f"line {LAST}: the counts"),
-        (COVERAGE + "chr1\t9998\t9999\t50\t1\t1\n", {}, f"line {LAST}: start and end do not fit"),
+        (COVERAGE + "chr1\t9998\t9999\t50\t1\t1\n", {}, f"line {LAST}: start and end are not"),
         (COVERAGE + "chr1\t0\t0\t50\t1\t1\n", {}, f"line {LAST}: the position"),
         (COVERAGE + "chr1\t9.999\t9.999\t50\t1\t1\n", {}, f"line {LAST}: '9.999' in column 2 is not a whole"),
         (COVERAGE, {"merge_strands": True}, "gives no strands"),
-        (COVERAGE, {"context": "CHH"}, "names no contexts"),
+        (COVERAGE + "chr1\t9999\t9999\t50\t5\t10\n", {}, f"line {LAST}: the level does not agree"),
         (COVERAGE, {"modification": "5hmC"}, "names no modifications"),
         (COVERAGE, {"format": "bedmethyl"}, "too few"),
-        ("c\t5\t5\t50\t5\t10\n" * 3, {}, "not per-cytosine calls"),
-        ("c\t0\t1000\t0.5\n", {}, "line 1: the row spans more than one site"),
+        ("c\t5\t5\t50\t5\t10\n" * 3, {}, "look like Bismark coverage.*the level does not agree"),
+        ("c\t0\t1000\t0.5\n", {}, "line 1: .*the row spans more than one site"),
         ("c\t0\t1\t500\n", {}, "neither a fraction nor a percentage"),
-        (gff3_text(GENOME.genes), {}, "not per-cytosine calls"),
+        (gff3_text(GENOME.genes), {}, "this is an annotation"),
+        ("a\tb\t1\nc\td\t2\n", {}, "not per-cytosine calls"),
         (
-            "chrBase\tchr\tbase\tstrand\tcoverage\tfreqC\tfreqT\nc.1\tc\t1\tF\t4\t1e60\t0\n",
+            "chrBase\tchr\tbase\tstrand\tcoverage\tfreqC\tfreqT\nc.1\tc\t1\tF\t4\t25\t25\n",
             {},
-            "line 2: the percentage",
+            "line 2: .*do not add up to 100",
         ),
-        (">chr1\nACGT\n", {}, "FASTA"),
-        ("", {}, "empty"),
+        (">chr1\nACGT\n", {}, "a FASTA file"),
+        ("", {}, "the file is empty"),
     ],
     ids=lambda value: value[-30:] if isinstance(value, str) else "",
 )
 def test_bad_calls(tmp_path, text, options, message):
-    with pytest.raises(DataError, match=message):
-        read(write_text(tmp_path / "x", text), **options)
+    assert re.search(message, refusal(write_text(tmp_path / "x", text), **options))

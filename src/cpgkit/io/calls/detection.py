@@ -1,85 +1,101 @@
-"""Which format a table of calls is in, judged from its first rows."""
+"""Which format a table of calls is in: the one whose invariants its first rows obey."""
 
-import re
-from itertools import pairwise
+from contextlib import suppress
+from dataclasses import replace
 
-from cpgkit.core.errors import DataError, examples
+from cpgkit.core import ledger
+from cpgkit.core.errors import DataError, blaming, examples
+from cpgkit.io.calls.formats import TEXT_FORMATS
+from cpgkit.io.calls.head import Head
 from cpgkit.io.calls.options import FORMATS
-from cpgkit.io.text.layout import NO_ROWS, is_missing, is_number
+from cpgkit.io.calls.rules import Rules, columns
+from cpgkit.io.calls.words import CONTEXT_CLASSES, LABELS, OWN_LABELS
+from cpgkit.io.text.layout import NO_ROWS
 from cpgkit.io.text.reader import TableReader
+from cpgkit.io.text.streams import Source
 
-_CELLS = {
-    "any": r"[^\t]*",
-    "whole": r"\d+(?:[.,]0+)?|\d(?:[.,]\d+)?e\+?\d+",
-    "number": r"-?[\d.,]+(?:e[-+]?\d+)?|nan?|",
-    "sign": r"[-+.*]",
-    "strand": r"[-+.*FR]",
-    "base": r"[CG]",
-    "bases": r"[A-Z]{2,7}|--",
-    "more": r".*",
+_PEEK_BYTES = 32 << 10
+_COUNTS = ("methylated", "unmethylated", "total")
+#: Files that are taken for calls: a label or a shape that shows each, and what to say.
+_LOOKALIKES_BY_LABEL = {
+    "log_lik_ratio": "nanopolish's calls for single reads. Give the output of calculate_methylation_frequency.py",
+    "read_id": "a table of single reads. Give counts for each site, such as those of 'modkit pileup'",
 }
-_SHAPES = {
-    "six": "any whole whole number whole whole",
-    "cytosine-report": "any whole sign whole whole bases more",
-    "bedmethyl": "any whole whole any any sign any any any whole number more",
-    "cgmap": "any base whole bases any number whole whole",
-    "allc": "any whole sign bases whole whole more",
-    "methylkit": "any any whole strand whole number number",
-    "bsmap": "any whole sign bases number number whole whole any any number number",
-    "bedgraph": "any whole whole number",
+_LOOKALIKES_BY_SHAPE = {
+    "any sign any whole base": "Bismark's calls for single reads. Give the coverage file of bismark2bedGraph",
+    "any whole whole whole": "counts without a header. Name the columns: chrom, pos, methylated, total",
+    "any whole sign whole whole": "counts without a header. Name the columns: chrom, pos, strand, methylated, total",
 }
 
 
-def detect_format(table: TableReader) -> str:
-    rows = table.layout.sample
-    if not rows:
-        raise DataError(NO_ROWS, table.name)
-    if table.find("C_count") is not None and table.find("CT_count") is not None:
-        return "bsmap"
-    if table.find("freqC") is not None:
-        return "methylkit"
-    fitting = [name for name, shape in _SHAPES.items() if _mostly(shape, rows)]
-    if "six" in fitting:
-        fitting.remove("six")
-        fitting += _six_column_readings(table)
-    if len(fitting) > 1:
-        readings = " and ".join(f"{FORMATS[name]} (--format {name})" for name in fitting)
-        raise DataError(f"the rows fit both {readings}. Say which it is.", table.name)
-    if not fitting:
-        raise DataError(
-            f"these are not per-cytosine calls in a known format: the first row is {examples(rows[0], 8)}. "
-            f"Give one of {', '.join(FORMATS)}.",
-            table.name,
-            table.layout.first_line,
-        )
-    return fitting[0]
+def choose_format(table: TableReader, given: str | None, level_unit: str | None = None) -> tuple[str, Rules]:
+    """The name and rules of the format that was given, or else of the one that fits."""
+    head = Head.of(table.layout, level_unit)
+    with blaming(table.name):
+        if not head.rows:
+            raise DataError(NO_ROWS)
+        # A table from ``read_calls`` stands in for a file, whatever that file's format was.
+        if given and not (head.labels[: len(OWN_LABELS)] == OWN_LABELS and TEXT_FORMATS["table"].recognises(head)):
+            return given, replace(_rules(given, head), may_be_merged=False)
+        misfit = None
+        for name, form in TEXT_FORMATS.items():
+            # Most layouts start like a bedGraph, so it must not catch one whose counts are wrong.
+            if form.recognises(head) and not (misfit and name == "bedgraph"):
+                rules = _rules(name, head)
+                if not (cause := _disagreeing_label(rules, head) or _broken_invariant(rules, head)):
+                    return name, rules
+                misfit = misfit or f"the columns look like {FORMATS[name]}, but {cause}"
+        raise DataError(_lookalike(head) or misfit or _unknown(head), line=table.layout.first_line)
 
 
-def _mostly(shape: str, rows: list[list[str]]) -> bool:
-    """A few bad rows do not hide the format. They are refused later, each with its line."""
-    cells = [f"(?:{_CELLS[kind]})" for kind in shape.split()]
-    tail = f"(?:\t{cells.pop()})?" if shape.endswith("more") else ""
-    pattern = re.compile("\t".join(cells) + tail, re.IGNORECASE)
-    return 2 * sum(pattern.fullmatch("\t".join(row).rstrip("\t")) is not None for row in rows) > len(rows)
+def holds_counts(source: Source) -> bool:
+    """Whether a file starts like calls with counts. Nothing is noted, and nothing refused."""
+    with suppress(DataError), ledger.recording(ledger.Ledger(logs=False)):
+        return choose_format(TableReader(source, block_bytes=_PEEK_BYTES), None)[1].total is not None
+    return False
 
 
-def _six_column_readings(table: TableReader) -> list[str]:
-    texts = [row[1:6] for row in table.layout.sample if all(is_number(cell) or is_missing(cell) for cell in row[1:6])]
-    rows = [[float(cell.replace(",", ".")) for cell in row] for row in texts if all(map(is_number, row))]
+def _rules(name: str, head: Head) -> Rules:
+    rules = TEXT_FORMATS[name].rules(head)
+    used = {place for place, _ in rules.columns.values()}
+    if max(used) >= head.width:
+        raise DataError(f"{head.width} columns are too few for {FORMATS[name]}. Check the file, and --format.")
+    if "context" not in rules.columns:
+        for place in sorted(set(range(head.width)) - used):
+            if set(head.texts(place)) <= set(CONTEXT_CLASSES):
+                return replace(rules, columns={**rules.columns, **columns(context=place)})
+    return rules
 
-    def agrees(level: float, methylated: float, unmethylated: float) -> bool:
-        share = methylated / max(methylated + unmethylated, 1)
-        return abs(level - 100 * share) <= 1 or abs(level - share) <= 0.01
 
-    # Other tools put the total in one of these columns, which would pass unnoticed as a lower level.
-    if sum(agrees(*row[2:]) for row in rows) < 0.9 * len(rows) - 1 or not rows:
-        return []
-    if rows[0][0] == rows[0][1]:
-        return ["bismark-coverage"]
-    # Bismark's merged CpGs also end one past their start. They never adjoin, and have six decimals.
-    tracked = any(line.startswith("track") for line in table.layout.preamble)
-    adjoin = any(right - left == 1 for left, right in pairwise(sorted(row[0] for row in rows)))
-    six_decimals = all(re.fullmatch(r"\d+\.\d{6}", row[2]) for row in texts)
-    if six_decimals and not tracked and not adjoin and all(row[1] - row[0] == 1 for row in rows):
-        return ["methyldackel", "bismark-merged"]
-    return ["methyldackel"]
+def _broken_invariant(rules: Rules, head: Head) -> str | None:
+    """One that most rows break. A few bad rows do not hide the format: they are refused later, each with its line."""
+    checks = rules.checks
+    wrong = rules.applied(head.frame(rules.columns)).select(
+        check.fill_null(True).mean().alias(str(place)) for place, (check, _) in enumerate(checks)
+    )
+    return next((cause for share, (_, cause) in zip(wrong.row(0), checks, strict=True) if share > 0.5), None)
+
+
+def _disagreeing_label(rules: Rules, head: Head) -> str | None:
+    """A header that calls a column another kind of count than the format has there."""
+    for role in (*_COUNTS, "level"):
+        if role in rules.columns and head.labels:
+            place = rules.columns[role][0]
+            if any(head.labels[place] in LABELS[other] for other in _COUNTS if other != role):
+                named = f"the header calls column {place + 1} {head.labels[place]!r}, where that format has {role!r}."
+                return f"{named} Give methylation calls, in columns named chrom, pos, methylated and total."
+    return None
+
+
+def _lookalike(head: Head) -> str | None:
+    seems = [what for label, what in _LOOKALIKES_BY_LABEL.items() if label in head.labels]
+    if not head.labels and head.usual_span() <= 0 and head.width <= 5:
+        seems += [what for shape, what in _LOOKALIKES_BY_SHAPE.items() if head.fits(shape)]
+    return f"these seem to be {seems[0]}." if seems else None
+
+
+def _unknown(head: Head) -> str:
+    return (
+        f"these are not per-cytosine calls in a known format: the first row is {examples(head.rows[0], 8)}. "
+        "Give a methylation caller's own output, or a table with the columns chrom, pos, methylated and total."
+    )
