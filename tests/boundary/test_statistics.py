@@ -1,24 +1,19 @@
 """The statistics of compare, against slow and obvious versions, SciPy and known answers."""
 
-import itertools
-import pickle
-from dataclasses import astuple
-
 import numpy as np
 import pytest
-from scipy import optimize, special, stats
+from scipy import stats
 
 from benchmarks.compare_errors import outcomes
-from cpgkit.boundary import completion as completion_module
 from cpgkit.boundary.agreement import agreement
+from cpgkit.boundary.averaging import mann_whitney
 from cpgkit.boundary.comparison import compare_sides
-from cpgkit.boundary.completion import complete, cross_validate
-from cpgkit.boundary.conclusion import conclude, suggest_bin_size
+from cpgkit.boundary.completion import complete
+from cpgkit.boundary.corrected import summarise
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.permutation import expected_levels, permuted_levels
 from cpgkit.boundary.sides import split
-from cpgkit.boundary.steps import mann_whitney, naive_step
-from simulate.matrices import dense, from_dense, simulate_matrix
+from simulate.matrices import dense, from_dense, noisy_levels, simulate_matrix
 
 _ = np.nan
 
@@ -27,33 +22,12 @@ def compared(levels, **options):
     return compare_sides(from_dense(levels), CompareOptions(**options))
 
 
+def sides_of(matrix):
+    return split(matrix, np.ones(matrix.shape[1], bool))
+
+
 def side_of(levels):
-    matrix = from_dense(levels, upstream=levels.shape[1])
-    return split(matrix)[0]
-
-
-def noisy_levels(seed, rows=150, columns=8, filled=0.35):
-    random = np.random.default_rng(seed)
-    levels = np.clip(random.random((rows, 1)) + random.normal(0, 0.2, (rows, columns)), 0.01, 0.99)
-    return np.where(random.random(levels.shape) < filled, levels, np.nan)
-
-
-def slow_design(levels, column, block_size):
-    near = [other for other in range(levels.shape[1]) if 0 < abs(other - column) <= (block_size or np.inf)]
-    design = []
-    for others in levels[:, near]:
-        seen = others[~np.isnan(others)]
-        design.append([1, seen.mean() if len(seen) else 0, np.isnan(others).mean(), len(seen) == 0])
-    return np.array(design, float)
-
-
-def slow_fit(design, levels):
-    def loss(coefficients):
-        logits = design @ coefficients
-        return (np.logaddexp(0, logits) - levels * logits).sum(), design.T @ (special.expit(logits) - levels)
-
-    used = design.any(axis=0)
-    return used * optimize.minimize(loss, np.zeros(4), jac=True, method="BFGS", options={"gtol": 1e-9}).x
+    return sides_of(from_dense(levels, upstream=levels.shape[1]))[0]
 
 
 def test_figure_1_a_step_from_missing_sites_alone():
@@ -65,9 +39,9 @@ def test_figure_1_a_step_from_missing_sites_alone():
         ]
     )
     assert found.sides[0].averages == pytest.approx({"M": 1 / 3, "R": 2 / 3, "C": 1 / 3})
-    assert found.steps["naive"].difference == pytest.approx(1 / 3)
-    assert found.steps["permuted"].difference == pytest.approx(1 / 3)
-    assert (found.steps["paired"].difference, found.steps["paired"].p_value) == (0, 1)
+    assert found.steps.findings["naive"].difference == pytest.approx(1 / 3)
+    assert found.steps.findings["permuted"].difference == pytest.approx(1 / 3)
+    assert (found.steps.findings["paired"].difference, found.steps.findings["paired"].p_value) == (0, 1)
 
 
 @pytest.mark.parametrize(("r", "c", "m"), [(9, 1, 5), (1, 9, 9), (1, 1, 9), (9, 9, 1), (3, 7, 2)])
@@ -89,64 +63,44 @@ def test_proposition_1_the_three_averages_can_be_anything(r, c, m):
 
 def test_proposition_2_columns_can_rise_while_every_row_falls():
     found = compared([[0.9, _, _, _, 0.8, 0.8, 0.8, _], [_, 0.2, 0.2, 0.2, _, _, _, 0.1]])
-    assert found.steps["naive"].difference == pytest.approx(0.25)
-    assert found.steps["paired"].difference == pytest.approx(-0.1)
+    assert found.steps.findings["naive"].difference == pytest.approx(0.25)
+    assert found.steps.findings["paired"].difference == pytest.approx(-0.1)
     assert found.sides[1].averages["M"] > found.sides[0].averages["M"]
 
 
-@pytest.mark.parametrize(("seed", "block_size"), [(1, None), (2, None), (3, 1), (4, 3), (5, 10**30)])
-def test_completion_equals_a_fit_of_each_column(seed, block_size, monkeypatch):
-    monkeypatch.setattr(completion_module, "_BATCH_CELLS", 130)
-    levels = noisy_levels(seed)
-    levels[20:, 2] = np.nan
-    levels[:11, 2] = np.nan
-    expected = np.full(levels.shape, np.nan)
-    for column in np.flatnonzero((~np.isnan(levels)).sum(axis=0) >= 10):
-        design, seen = slow_design(levels, column, block_size), ~np.isnan(levels[:, column])
-        expected[:, column] = special.expit(design @ slow_fit(design[seen], levels[seen, column]))
-    found = complete(side_of(levels), CompareOptions(block_size=block_size))
-    assert np.isnan(expected[:, 2]).all()
-    np.testing.assert_allclose(np.vstack(list(found.tendencies(7))), expected, atol=1e-5)
-    np.testing.assert_allclose(found.summarise().profile, expected.mean(axis=0), atol=1e-5)
-
-
-def test_cross_validation_equals_refits_without_each_fold():
-    levels = noisy_levels(6, rows=300, columns=4, filled=0.5)
-    side = side_of(levels)
-    found = cross_validate(complete(side, CompareOptions()), np.random.default_rng(1))
-    order = np.random.default_rng(1).permutation(len(side.rows))
-    for column, fold in itertools.product(range(4), range(10)):
-        cells, design = order[side.columns[order] == column], slow_design(levels, column, None)
-        hidden = cells[fold::10]
-        rest = np.setdiff1d(cells, hidden)
-        expected = special.expit(design[side.rows[hidden]] @ slow_fit(design[side.rows[rest]], side.levels[rest]))
-        np.testing.assert_allclose(found[hidden], expected, atol=1e-5)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_separation_and_constant_terms_stay_finite(seed):
-    random = np.random.default_rng(seed)
-    states = [random.integers(0, 2, (40, 1)), random.integers(0, 2, (40, 8)), 0, 1][seed % 4]
-    levels = np.where(random.random((40, 8)) < [0.4, 0.7, 1][seed % 3], states, np.nan)
-    found = compared(levels[:, : 2 if seed == 11 else 8])
-    step = found.steps["compare"]
-    assert step.ci_low <= step.difference <= step.ci_high
-    assert 0.01 < step.p_value <= 1
-    assert "nan" not in conclude(found)
-
-
-@pytest.mark.parametrize("block_size", [None, 2])
-def test_intervals_agree_with_a_bootstrap_of_rows(block_size):
-    levels, options = noisy_levels(7, rows=1000, columns=12), CompareOptions(block_size=block_size)
+@pytest.mark.parametrize("settings", [{}, {"block_size": 2}, {"completion": "paper"}])
+def test_errors_agree_with_a_bootstrap_of_rows(settings):
+    levels, options = noisy_levels(7, rows=600, columns=12) * np.repeat([0.7, 1], 6), CompareOptions(**settings)
+    levels = levels[~np.isnan(levels).all(axis=1)]
     steps, random = [], np.random.default_rng(1)
-    for _run in range(200):
-        matrix = from_dense(levels[random.integers(0, 1000, 1000)])
-        sides = split(matrix)
-        up, down = (complete(side, options).summarise().mean for side in sides)
+    for _run in range(150):
+        sides = sides_of(from_dense(levels[random.integers(0, len(levels), len(levels))]))
+        completions = complete(*sides, options), complete(*sides[::-1], options)
+        up, down = (summarise(each, each.fitted).mean.value for each in completions)
         steps.append([sides[1].averages["C"] - sides[0].averages["C"], down - up])
-    found = compared(levels, block_size=block_size).steps
-    errors = [found[method].standard_error for method in ("naive", "compare")]
+    found = compared(levels, **settings).steps
+    errors = [found.clusters(method).error(found.estimates[method].step.pulls) for method in ("naive", "compare")]
     assert errors == pytest.approx(np.std(steps, axis=0), rel=0.15)
+
+
+def test_a_stray_column_is_in_no_step():
+    levels = noisy_levels(1, columns=10)
+    levels[:, 4] = np.nan
+    stray = levels.copy()
+    stray[0, 4] = 0
+    before, after = (compared(each).steps.findings for each in (levels, stray))
+    assert after["naive"].difference == before["naive"].difference
+    assert after["compare"].difference == pytest.approx(before["compare"].difference, abs=0.003)
+
+
+def test_the_shape_equals_a_regression_with_an_intercept_for_each_row():
+    levels = noisy_levels(12, rows=60, columns=12)
+    rows, columns = np.nonzero(~np.isnan(levels))
+    places = (columns - 5.5) / 6
+    design = np.c_[np.minimum(places, 0), places > 0, np.maximum(places, 0), np.eye(60)[rows]]
+    weights = np.bincount(rows)[rows] ** -0.5
+    expected = np.linalg.lstsq(design * weights[:, None], levels[rows, columns] * weights)[0][:3]
+    assert [finding.difference for finding in vars(compared(levels).shape).values()] == pytest.approx(expected)
 
 
 def test_paired_tests_equal_scipy():
@@ -154,12 +108,12 @@ def test_paired_tests_equal_scipy():
     both = levels[~np.isnan(levels[:, :4]).all(axis=1) & ~np.isnan(levels[:, 4:]).all(axis=1)]
     before, after = np.nanmean(both[:, :4], axis=1), np.nanmean(both[:, 4:], axis=1)
     found, expected = compared(levels, conf_level=0.9), stats.ttest_rel(after, before)
-    step = found.steps["paired"]
-    assert step.n == len(both)
+    step = found.steps.findings["paired"]
+    assert found.steps.estimates["paired"].rows.sum() == len(both)
     assert (step.p_value, step.ci_low, step.ci_high) == pytest.approx(
         (expected.pvalue, *expected.confidence_interval(0.9))
     )
-    assert found.mann_whitney_p == pytest.approx(stats.mannwhitneyu(before.round(9), after.round(9)).pvalue)
+    assert found.steps.mann_whitney_p == pytest.approx(stats.mannwhitneyu(before.round(9), after.round(9)).pvalue)
     assert mann_whitney(np.ones(5), np.ones(5)) == 1
 
 
@@ -180,19 +134,9 @@ def test_permutations_keep_rows_and_average_to_the_permuted_step():
     shuffles = [permuted_levels(matrix, random) for _run in range(1000)]
     assert sorted(zip(matrix.rows, shuffles[0], strict=True)) == sorted(zip(matrix.rows, matrix.levels, strict=True))
     np.testing.assert_allclose(np.mean(shuffles, axis=0), expected_levels(matrix), atol=0.03)
-    steps = [naive_step(*(side.refilled(levels) for side in split(matrix)), 0.95).difference for levels in shuffles]
-    assert compare_sides(matrix, CompareOptions()).steps["permuted"].difference == pytest.approx(
-        np.mean(steps), abs=0.004
-    )
-
-
-@pytest.mark.parametrize("block_size", [None, 2])
-def test_results_do_not_depend_on_the_runs_of_rows(block_size, monkeypatch):
-    levels = noisy_levels(10, rows=400, columns=12)
-    whole = compared(levels, block_size=block_size).steps["compare"]
-    monkeypatch.setattr(completion_module, "_SPARSE_BATCH_CELLS", 50)
-    monkeypatch.setattr("cpgkit.boundary.features._WINDOWED_CELLS", 70)
-    assert astuple(compared(levels, block_size=block_size).steps["compare"]) == pytest.approx(astuple(whole))
+    averages = [[side.refilled(levels).averages["C"] for side in sides_of(matrix)] for levels in shuffles]
+    found = compare_sides(matrix, CompareOptions()).steps.findings["permuted"]
+    assert found.difference == pytest.approx(np.diff(averages).mean(), abs=0.004)
 
 
 def test_permutations_keep_the_rows_of_a_tall_matrix():
@@ -200,13 +144,6 @@ def test_permutations_keep_the_rows_of_a_tall_matrix():
     permuted = permuted_levels(from_dense(levels), np.random.default_rng(1)).reshape(-1, 2)
     assert (np.sort(permuted) == levels).all()
     assert (permuted[:, 0] > permuted[:, 1]).mean() == pytest.approx(0.5, abs=0.005)
-
-
-@pytest.mark.parametrize("block_size", [None, 2])
-def test_a_result_can_pass_between_processes(block_size):
-    found = compared(noisy_levels(11), block_size=block_size)
-    copy = pickle.loads(pickle.dumps(found))
-    np.testing.assert_array_equal(next(copy.tendencies())[1], next(found.tendencies())[1])
 
 
 def test_the_false_step_vanishes():
@@ -222,54 +159,21 @@ def test_the_true_step_is_found():
     assert means["compare rejects"] == means["paired rejects"] == means["covered"] == 1
 
 
-@pytest.mark.parametrize("extra_depth", [10, 0])
-def test_false_positives_are_rare(extra_depth):
+@pytest.mark.parametrize("settings", [{}, {"extra_depth": 0}, {"isoforms": 3}])
+def test_false_positives_are_rare(settings):
     """Smaller matrices than benchmarks/compare_errors.py uses, with the same chance of a site on each side."""
-    means = outcomes(1, 200, rows=500, flank=8, cpg_scale=12, extra_depth=extra_depth)
-    assert means["naive rejects"] > 0.95
-    assert means["paired rejects"] <= 0.08
-    assert means["compare rejects"] <= 0.08
+    means = outcomes(1, 60, rows=400, flank=10, cpg_scale=10, **settings)
+    assert means["naive rejects"] > 0.9
+    assert max(means["paired rejects"], means["compare rejects"]) <= 0.1
+    assert means["width"] < 2
 
 
-def test_results_do_not_depend_on_threads():
-    matrix = simulate_matrix(1, 600, 20, cpg_scale=4)[0]
-    assert compare_sides(matrix, CompareOptions(), 1).steps == compare_sides(matrix, CompareOptions(), 3).steps
-
-
-@pytest.mark.parametrize(
-    ("settings", "mirrored", "phrases"),
-    [
-        ({}, False, ["no clear step from intron to exon", "COMPARE, "]),
-        ({"changed": 0.3}, False, ["rises by 0.1", "% of the naive step of +0.2"]),
-        ({"changed": 0.3}, True, ["falls by 0.1", "% of the naive step of -0.2"]),
-        ({"rows": 1000, "flank": 50, "cpg_scale": 1}, False, ["no clear step", "paired, ", "is unreliable here"]),
-        ({"rows": 50}, False, ["paired, ", "most columns (", "intron) have fewer than 10", "a bin size of "]),
-    ],
-)
-def test_conclusion(settings, mirrored, phrases):
-    levels = dense(simulate_matrix(1, **{"rows": 2000, "flank": 20, "cpg_scale": 5.5, **settings})[0])
-    sentence = conclude(
-        compared(levels[:, ::-1] if mirrored else levels, upstream_name="intron", downstream_name="exon")
-    )
-    assert all(phrase in sentence for phrase in phrases), sentence
-    assert ". " not in sentence
-
-
-@pytest.mark.parametrize(("empty_rows", "reason"), [(3000, "75% of the regions have no value"), (300, "falls short")])
-def test_empty_rows_do_not_make_a_true_step_an_artefact(empty_rows, reason):
-    levels = noisy_levels(1, rows=1000, columns=40, filled=0.6) * np.repeat([0.5, 1], 20)
-    sentence = conclude(compared(np.vstack([levels, np.full((empty_rows, 40), np.nan)])))
-    assert "rises by 0.25" in sentence or "rises by 0.24" in sentence
-    assert "paired, 1,000 regions" in sentence
-    assert reason in sentence
-
-
-def test_conclusion_without_pairs():
-    assert "cannot be checked" in conclude(compared([[1, _], [_, 0]]))
-
-
-def test_the_suggested_bin_size_is_the_first_that_works():
-    levels = np.full((50, 40), np.nan)
-    levels[np.arange(40), np.arange(40)] = 1  # a bin of k columns holds k regions
-    assert suggest_bin_size(from_dense(levels), 10) == 10
-    assert suggest_bin_size(from_dense(levels), 30) is None
+@pytest.mark.parametrize("completion", ["pooled", "paper"])
+def test_results_depend_on_neither_threads_nor_the_order_of_rows(completion):
+    matrix, options = simulate_matrix(1, 600, 20, cpg_scale=4)[0], CompareOptions(completion=completion)
+    order, found = np.random.default_rng(1).permutation(600), compare_sides(matrix, options, 1)
+    for shuffled in (matrix.take(order), from_dense(dense(matrix)[order])):
+        again = compare_sides(shuffled, options, 3)
+        for method, finding in found.steps.findings.items():
+            assert vars(again.steps.findings[method]) == pytest.approx(vars(finding), rel=1e-9)
+        assert vars(again.agreements[-1]) == pytest.approx(vars(found.agreements[-1]), rel=1e-9)

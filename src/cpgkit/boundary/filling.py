@@ -1,15 +1,49 @@
 """Put the cytosines around each boundary into a row of the matrix."""
 
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
+import polars as pl
+
+from cpgkit.boundary.annotated import NamedBoundaries
+from cpgkit.boundary.options import MatrixOptions
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Bools, Floats, Ints, ranges
-from cpgkit.methylome.region_matrix import Matrix
+from cpgkit.core.coordinates import sequence_of
+from cpgkit.core.errors import DataError
+from cpgkit.methylome.filters import deep_enough
+from cpgkit.methylome.region_matrix import Labels, Matrix
 from cpgkit.methylome.sites import Sites, run_starts
+from cpgkit.methylome.store import Methylome, StoredSample
 
 _ROWS_AT_ONCE = 10_000
 
 
-def fill_matrix(regions: list[str], keys: Ints, forward: Bools, sites: Sites, flank: int, bin_size: int) -> Matrix:
+def sample_matrix(
+    methylome: Methylome,
+    samples: Sequence[StoredSample],
+    found: NamedBoundaries,
+    options: MatrixOptions,
+    labels: Labels,
+) -> Matrix:
+    """From the summed reads of these samples, for the boundaries on the sequences that they mention."""
+    source = samples[0].source if len(samples) == 1 else None
+    sites = methylome.pooled(samples)
+    if samples[0].has_counts:
+        sites = deep_enough(sites, options.min_coverage, source)
+    mentioned = pl.Series(methylome.index.names).is_in(methylome.sequences(samples)).to_numpy()
+    covered = mentioned[sequence_of(found.keys)]
+    ledger.left_out(source, int(np.count_nonzero(~covered)), "boundaries on sequences that the calls do not mention")
+    if not len(sites.keys):
+        cause = "no cytosine with enough reads lies within any flank. Check the assembly and --min-coverage."
+        raise DataError(cause, source)
+    regions = found.regions.filter(covered).to_list()
+    matrix = _fill(regions, found.keys[covered], found.forward[covered], sites, options.flank, options.bin_size)
+    return replace(matrix, labels=labels)
+
+
+def _fill(regions: list[str], keys: Ints, forward: Bools, sites: Sites, flank: int, bin_size: int) -> Matrix:
     """``sites`` are sorted. A bin holds the mean of its cytosines' levels."""
     levels = sites.levels
 

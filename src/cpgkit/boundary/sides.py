@@ -5,8 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from cpgkit.boundary.options import CompareOptions
 from cpgkit.core.arrays import Bools, Floats, Ints
 from cpgkit.methylome.region_matrix import Matrix
+
+SIDES = ("upstream", "downstream")
+# Under pooled completion, a stray column has less than this share of its side's median number of values.
+_STRAY = 0.25
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Side:
     members: Bools  # which of the matrix's observed cells these are
     row_counts: Ints
     column_counts: Ints
+    compared: Bools  # the columns that the steps are averaged over
     by_column: Ints  # the cells' numbers, in column order
 
     def refilled(self, levels: Floats) -> "Side":
@@ -49,15 +55,28 @@ class Side:
         }
 
 
-def split(matrix: Matrix) -> tuple[Side, Side]:
+def with_values(up: Side, down: Side) -> Bools:
+    """The rows that have a value on either side."""
+    return up.row_counts + down.row_counts > 0
+
+
+def compared_columns(matrix: Matrix, options: CompareOptions) -> Bools:
+    """In a mean of columns, one with a lone value weighs as much as any, so those with too few are left out."""
+    counts = np.bincount(matrix.columns, minlength=matrix.shape[1])
+    if not options.pooled:
+        return counts >= options.min_values
+    by_side = np.split(counts, [matrix.upstream_width])
+    return np.concatenate([side >= min(options.min_values, _STRAY * np.median(side[side > 0])) for side in by_side])
+
+
+def split(matrix: Matrix, compared: Bools) -> tuple[Side, Side]:
     """The upstream and downstream sides."""
     height, width = matrix.shape
-    boundary = int(np.searchsorted(matrix.positions, 0))
 
     def side(first: int, stop: int) -> Side:
         members = (matrix.columns >= first) & (matrix.columns < stop)
         # MAX_COLUMNS fits in 16 bits, and NumPy sorts such numbers in linear time.
-        rows, columns = matrix.rows[members], (matrix.columns[members] - first).astype(np.uint16)
+        rows, columns = matrix.rows[members].astype(np.intp), (matrix.columns[members] - first).astype(np.uint16)
         return Side(
             shape=(height, stop - first),
             rows=rows,
@@ -66,10 +85,11 @@ def split(matrix: Matrix) -> tuple[Side, Side]:
             members=members,
             row_counts=np.bincount(rows, minlength=height),
             column_counts=np.bincount(columns, minlength=stop - first),
+            compared=compared[first:stop],
             by_column=np.argsort(columns, kind="stable").astype(np.int32),
         )
 
-    return side(0, boundary), side(boundary, width)
+    return side(0, matrix.upstream_width), side(matrix.upstream_width, width)
 
 
 def _means(totals: Floats | Ints, counts: Ints) -> Floats:

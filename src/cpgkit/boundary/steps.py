@@ -1,84 +1,115 @@
-"""The step across the boundary by plain averaging: of columns (naive), or of paired regions."""
+"""An estimate of the step across the boundary, and its interval and test with cluster-robust errors."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from cpgkit.boundary.sides import Side
-from cpgkit.core.arrays import Floats, midranks
+from cpgkit.core.arrays import Bools, Floats, Ints
 
 # Differences below this come from rounding, as when all of a row's levels are equal.
-_ROUNDING = 1e-7
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
-class Step:
-    """One method's answer. NaN stands for whatever the data cannot give."""
+class Quantity:
+    """A number worked out from the rows, and how far each row pulls it: its influence function."""
 
-    upstream: float = math.nan
-    downstream: float = math.nan
+    value: float
+    pulls: Floats
+
+    def __add__(self, other: "Quantity") -> "Quantity":
+        return Quantity(self.value + other.value, self.pulls + other.pulls)
+
+    def __sub__(self, other: "Quantity") -> "Quantity":
+        return self + other.scaled(-1)
+
+    def __truediv__(self, other: "Quantity") -> "Quantity":
+        """By the delta method."""
+        reciprocal = 1 / other.value if other.value else math.nan
+        ratio = self.value * reciprocal
+        return Quantity(ratio, (self.pulls - ratio * other.pulls) * reciprocal)
+
+    def scaled(self, factor: float) -> "Quantity":
+        return Quantity(factor * self.value, factor * self.pulls)
+
+
+class Allowance(NamedTuple):
+    """What a test must allow for, beyond the rows' pulls."""
+
+    biases: tuple[float, ...] = ()  # estimates of the method's bias, any of which may be right
+    least_error: float = 0.0
+
+
+NO_ALLOWANCE = Allowance()
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One method's levels on the two sides."""
+
+    upstream: Quantity
+    downstream: Quantity
+    rows: Bools  # those that it rests on
+    allowance: Allowance = NO_ALLOWANCE
+
+    @classmethod
+    def unknown(cls, height: int) -> "Estimate":
+        level = Quantity(math.nan, np.zeros(height))
+        return cls(level, level, np.zeros(height, bool))
+
+    @property
+    def step(self) -> Quantity:
+        return self.downstream - self.upstream
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A difference with its interval and two-sided test. NaN stands for whatever the data cannot give."""
+
     difference: float = math.nan
     ci_low: float = math.nan
     ci_high: float = math.nan
     p_value: float = math.nan
-    n: int = 0  # the regions that it rests on
     standard_error: float = math.nan
 
-
-def t_step(upstream: float, downstream: float, error: float, n: int, conf_level: float) -> Step:
-    """Student's interval and two-sided test, with ``n`` regions as the independent units."""
-    difference = downstream - upstream if abs(downstream - upstream) > _ROUNDING else 0.0
-    if n < 2:
-        return Step(upstream, downstream, difference, n=n)
-    margin = float(special.stdtrit(n - 1, (1 + conf_level) / 2)) * error
-    p_value = 2 * float(special.stdtr(n - 1, -abs(difference) / max(error, _ROUNDING / 100)))
-    return Step(upstream, downstream, difference, difference - margin, difference + margin, p_value, n, error)
+    def within(self, limit: float) -> "Finding":
+        """With the interval cut to the sizes that are possible."""
+        low, high = np.clip([self.ci_low, self.ci_high], -limit, limit).tolist()
+        return replace(self, ci_low=low, ci_high=high)
 
 
-def regions_with_values(up: Side, down: Side) -> int:
-    return int(np.count_nonzero(up.row_counts + down.row_counts))
+def t_test(
+    difference: float, error: float, freedom: float, conf_level: float, allowance: Allowance = NO_ALLOWANCE
+) -> Finding:
+    """Student's interval and test. The interval spans those of the difference with and without each bias, and a true
+    difference must stand out in all of them: so the interval excludes zero just when the test rejects.
+    """
+    difference = 0.0 if abs(difference) < _ROUNDING else difference
+    if not freedom >= 1 or math.isnan(difference + error):
+        return Finding(difference)
+    error = max(error, allowance.least_error)
+    low, high = difference - max((0, *allowance.biases)), difference - min((0, *allowance.biases))
+    margin = float(special.stdtrit(freedom, (1 + conf_level) / 2)) * error
+    distance_from_zero = max(low, -high, 0)
+    p_value = 2 * float(special.stdtr(freedom, -distance_from_zero / max(error, _ROUNDING)))
+    return Finding(difference, low - margin, high + margin, p_value, error)
 
 
-def naive_step(up: Side, down: Side, conf_level: float) -> Step:
-    error = float(np.linalg.norm(_pull_on_column_means(down) - _pull_on_column_means(up)))
-    return t_step(up.averages["C"], down.averages["C"], error, regions_with_values(up, down), conf_level)
+class Clusters:
+    """The independent units behind an estimate. The rows of one unit may be related in any way."""
 
+    def __init__(self, units: Ints, rows: Bools) -> None:
+        """``units`` numbers each row's unit, and ``rows`` are those that count."""
+        self._units, self.count = units, int(np.count_nonzero(np.bincount(units[rows])))
 
-def paired_means(up: Side, down: Side) -> tuple[Floats, Floats]:
-    """The two means of each row that has a value on both sides."""
-    both = (up.row_counts > 0) & (down.row_counts > 0)
-    return up.row_means[both], down.row_means[both]
+    def error(self, pulls: Floats) -> float:
+        """The cluster-robust standard error. For a plain mean of independent rows it is the usual one."""
+        if self.count < 2:
+            return math.nan
+        return float(np.linalg.norm(np.bincount(self._units, pulls))) * math.sqrt(self.count / (self.count - 1))
 
-
-def paired_step(before: Floats, after: Floats, conf_level: float) -> Step:
-    n = len(before)
-    if not n:
-        return Step()
-    error = float(np.std(after - before, ddof=1)) / math.sqrt(n) if n > 1 else math.nan
-    return t_step(float(before.mean()), float(after.mean()), error, n, conf_level)
-
-
-def mann_whitney(before: Floats, after: Floats) -> float:
-    """The paper's test of two samples of one size: two-sided and normal, corrected for ties and continuity."""
-    n = len(before)
-    if n < 2:
-        return math.nan
-    # Rounded, so that equal means tie whatever the order of their sums.
-    ranks, ties = midranks(np.concatenate([before, after]).round(9))
-    if len(ties) == 1:
-        return 1.0
-    excess = abs(ranks[:n].sum() - n * (2 * n + 1) / 2)
-    variance = n * n / 12 * (2 * n + 1 - (ties.astype(float) ** 3 - ties).sum() / (2 * n * (2 * n - 1)))
-    return math.erfc(max(excess - 0.5, 0) / math.sqrt(2 * variance))
-
-
-def _pull_on_column_means(side: Side) -> Floats:
-    """How far each row moves C. The squares of these sum to its variance, however a row's cells are related."""
-    counts = side.column_counts
-    # A lone value is its column's mean, so its spread is judged from the whole side.
-    centres = np.where(counts > 1, side.column_means, side.levels.mean())
-    shares = 1 / np.sqrt(np.maximum(counts * (counts - 1.0), 1)) / np.count_nonzero(counts)
-    pulls = (side.levels - centres[side.columns]) * shares[side.columns]
-    return np.asarray(np.bincount(side.rows, pulls, side.shape[0]), float)
+    def test(self, difference: Quantity, conf_level: float, allowance: Allowance = NO_ALLOWANCE) -> Finding:
+        return t_test(difference.value, self.error(difference.pulls), self.count - 1, conf_level, allowance)

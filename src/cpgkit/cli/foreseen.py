@@ -11,6 +11,7 @@ from cpgkit.io.text.outputs import require_writable
 FILES: dict[str, dict[str, str | None]] = {
     "kde": {"classes.tsv": "classes", "mixtures.tsv": "mode_counts", "mode_counts.tsv": "mode_counts"},
     "calibrate": {"calibration.tsv": None, "genes.tsv": None},
+    "matrix": {},
     "compare": {"summary.tsv": None, "profile.tsv": None, "conclusion.txt": None, "regions.tsv": "matrix"},
     "gof": {"gof.tsv": None, "models.tsv": None},
     "dmp": {"dmps.tsv": None, "dmps.bed": None, "summary.tsv": None, "genes.tsv": "annotation"},

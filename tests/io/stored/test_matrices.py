@@ -5,6 +5,9 @@ import gzip
 import io
 import json
 import lzma
+import shutil
+import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +18,7 @@ from cpgkit.io.stored import matrix_writer as matrix_module
 from cpgkit.io.stored.deeptools import write_boundaries
 from cpgkit.io.stored.matrix_reader import MatrixReading, matrix_from_frame, read_matrix
 from cpgkit.io.stored.matrix_writer import matrix_frame, write_matrix
-from cpgkit.methylome.region_matrix import MAX_COLUMNS
+from cpgkit.methylome.region_matrix import MAX_COLUMNS, Labels
 from simulate.matrices import dense, from_dense, save, save_as_deeptools, simulate_matrix
 
 _ = np.nan
@@ -141,12 +144,15 @@ def test_odd_names_stay_text(tmp_path):
         (STORED, {"sample": "a"}, "not a deepTools matrix"),
         ("", {}, "the file is empty"),
         (">gene\nACGT\n", {}, "FASTA"),
-        ("chr1\t5\t5\t50\t1\t1\nchr1\t9\t9\t0\t0\t3\n", {}, "Give a matrix from 'cpgkit matrix'"),
+        ("chr1\t5\t5\t50\t1\t1\nchr1\t9\t9\t0\t0\t3\n", {}, "Run 'cpgkit matrix' on it first"),
         (gzip.compress(STORED.encode(), mtime=0)[:-12], {}, "truncated"),
         (DEEPTOOLS, {}, "2 samples: 'a', 'b'. Choose one with --sample"),
         (DEEPTOOLS, {"sample": "c"}, "no single sample is named 'c'"),
         (DEEPTOOLS, {"sample": "a", "group": "3"}, "no single group"),
         (DEEPTOOLS.replace('as zero":false', 'as zero":true'), {}, "--missingDataAsZero"),
+        (DEEPTOOLS.replace('zeros":false', 'zeros":true'), {}, "--skipZeros"),
+        (DEEPTOOLS.replace('"skip zeros":false', '"min threshold":0'), {}, "--minThreshold"),
+        (DEEPTOOLS.replace('"skip zeros":false', '"bin avg type":"sum"'), {}, "--averageTypeBins"),
         (DEEPTOOLS.replace('"body":[0,0]', '"body":[2,2]'), {"sample": "a"}, "scale-regions"),
         (DEEPTOOLS.replace('"upstream":[2,2]', '"upstream":[0,0]'), {"sample": "a"}, "both sides of a boundary"),
         (DEEPTOOLS[:100], {}, "line 1: the deepTools header is damaged"),
@@ -186,9 +192,46 @@ def test_a_compressed_matrix_is_judged_by_its_start(tmp_path, monkeypatch, compr
         read_matrix(path, MatrixReading())
 
 
-def test_zeros_for_missing_are_pointed_out(read, caplog):
-    read(STORED.replace("NA", "0"))
-    assert "If 0 stands for no cytosine" in caplog.text
+def test_zeros_for_missing_are_refused(read, tmp_path):
+    levels = np.nan_to_num(dense(simulate_matrix(1, 50, 10, cpg_scale=4)[0]))
+    text = save(from_dense(levels), tmp_path / "zeros").read_text()
+    with pytest.raises(DataError, match="seem to be written as 0"):
+        read(text)
+    np.testing.assert_allclose(dense(read(text, zeros_are_levels=True)), levels, rtol=1e-6)
+
+
+@pytest.mark.parametrize("first", ["chr1:100:+:a", "chr1:100:-", "a|b"])
+def test_labels_are_carried_by_a_plain_table(read, tmp_path, first):
+    labels = Labels('O\'Neil #1, 蜜蜂|x="y";', "CHG", "start", "transposable_element")
+    matrix = replace(read(STORED), labels=labels)
+    matrix.regions[0] = first
+    text = save(matrix, tmp_path / "m").read_text()
+    plain = pd.read_csv(io.StringIO(text), sep=r"\s+", comment="#", index_col="region")
+    np.testing.assert_array_equal(plain, LEVELS)
+    assert plain.index[0].split(":")[:3] == first.split(":")[:3] or ":" not in first
+    for saved in (text, plain[::-1].to_csv()):
+        assert (read(saved).labels, sorted(read(saved).regions)) == (labels, sorted(matrix.regions))
+    assert matrix_from_frame(matrix_frame(matrix), MatrixReading()).labels == labels
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_as_r_saves_it(read, tmp_path):
+    save(replace(read(STORED), labels=Labels("WT", "CG", "tss")), tmp_path / "m")
+    script = """
+        n <- 0
+        both <- c(TRUE, FALSE)
+        for (named in both) for (check in both) for (save in c(write.csv, write.csv2, write.table)) {
+            m <- read.delim("m", row.names = if (named) 1, check.names = check)
+            save(m, paste0("saved", n <- n + 1))
+        }"""
+    subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
+    saved = list(tmp_path.glob("saved*"))
+    assert len(saved) == 12
+    for path in saved:
+        matrix = read_matrix(path, MatrixReading())
+        assert (matrix.regions, matrix.labels.sample) == (read(STORED).regions, "WT"), path.read_text()
+        assert matrix.positions.tolist() == [-2, -1, 0, 1]
+        np.testing.assert_array_equal(dense(matrix), LEVELS)
 
 
 def test_frames(read):
@@ -205,7 +248,7 @@ def test_frames(read):
 def test_deeptools_samples_groups_and_strands(read):
     matrix = read(DEEPTOOLS, sample="b")
     assert matrix.regions == ["chr1:100:+:plus", "chr1:300:-:minus", "chr1:600:.:chr1:600-700"]
-    assert matrix.positions.tolist() == [-2, -1, 0, 1]
+    assert (matrix.positions.tolist(), matrix.labels) == ([-2, -1, 0, 1], Labels("b", boundary="tss"))
     np.testing.assert_array_equal(dense(matrix), [[_, 0.05, 0.1, _], [_, 0.3, 0.25, _], [_] * 4])
     first = read(DEEPTOOLS.replace("TSS", "TES").replace("100\t200", "100,150\t120,200"), sample="1", group="g1")
     assert first.regions == ["chr1:200:+:plus", "chr1:200:-:minus"]
@@ -224,7 +267,7 @@ def test_a_deeptools_group_across_blocks(tmp_path, size):
 def test_written_for_deeptools():
     stream, levels = io.BytesIO(), np.array(LEVELS, np.float32)
     blocks = [(["HLA:1:100:+:a", "chr1:200:-"], levels[:2]), (["a\tname"], levels[2:])]
-    write_boundaries(np.array([-10, 0, 10, 20]), 3, blocks, stream)
+    write_boundaries(replace(from_dense(levels), positions=np.array([-10, 0, 10, 20])), blocks, stream)
     first, *rows = stream.getvalue().decode().splitlines()
     header = json.loads(first.removeprefix("@"))
     assert [header[key] for key in ("upstream", "downstream", "bin size")] == [[10], [30], [10]]

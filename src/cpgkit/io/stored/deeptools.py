@@ -1,7 +1,6 @@
 """deepTools' matrices: a line of JSON after an @, then six BED columns and the bins of each sample in turn."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
@@ -12,12 +11,19 @@ import polars as pl
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError, examples
-from cpgkit.methylome.region_matrix import require_size
+from cpgkit.methylome.region_matrix import Labels, Matrix, region_fields, require_size
 
 MARK = b"@{"
 BED_COLUMNS = ("chrom", "start", "end", "name", "score", "strand")
 
-_REGION = re.compile(r"(.+?):(\d+):([-+.])(?::.*)?")
+#: Settings that make the levels wrong for us: computeMatrix's flag, and what it does.
+_DISTORTING = {
+    "missing data as zero": ("--missingDataAsZero", "positions without a cytosine look unmethylated"),
+    "skip zeros": ("--skipZeros", "the unmethylated regions are gone"),
+    "min threshold": ("--minThreshold", "regions were chosen by their levels"),
+    "max threshold": ("--maxThreshold", "regions were chosen by their levels"),
+}
+_BOUNDARIES = {"TSS": "tss", "TES": "tes", "center": "center"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class ChosenPart:
     columns: range
     positions: Ints
     reference_point: str | None
+    labels: Labels
 
 
 @dataclass(frozen=True)
@@ -101,21 +108,19 @@ def write_deeptools(layout: DeeptoolsLayout, blocks: Iterable[tuple[pl.DataFrame
         stream.write(text.encode())
 
 
-def write_boundaries(
-    positions: Ints, height: int, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]
-) -> None:
-    """A completed matrix of boundaries, from runs of full rows with their regions."""
-    bin_size, upstream = int(np.diff(positions).min()), int(np.count_nonzero(positions < 0))
+def write_boundaries(matrix: Matrix, blocks: Iterable[tuple[list[str], Floats]], stream: IO[bytes]) -> None:
+    """The completion of a matrix of boundaries, from runs of full rows with their regions."""
+    positions, upstream = matrix.positions, matrix.upstream_width
+    bin_size = int(np.diff(positions).min())
     layout = DeeptoolsLayout(
         upstream=upstream * bin_size,
         downstream=(len(positions) - upstream) * bin_size,
         bin_size=bin_size,
-        samples=["methylation tendency"],
-        groups={"regions": height},
+        samples=[matrix.labels.sample or "methylation tendency"],
+        groups={"regions": matrix.shape[0]},
         reference_point="boundary",
     )
-    beds = ((pl.DataFrame(map(_bed_row, regions), BED_COLUMNS, orient="row"), levels) for regions, levels in blocks)
-    write_deeptools(layout, beds, stream)
+    write_deeptools(layout, ((_bed_columns(regions), levels) for regions, levels in blocks), stream)
 
 
 def _select(header: dict[str, Any], sample_name: str | None, group_name: str | None, any_mode: bool) -> ChosenPart:
@@ -125,13 +130,16 @@ def _select(header: dict[str, Any], sample_name: str | None, group_name: str | N
         if edges != sorted(edges) or edges[0] != 0:
             raise ValueError(edges)
     require_size(row_edges[-1], column_edges[-1])
-    if header.get("missing data as zero"):
+    for name, (flag, fault) in _DISTORTING.items():
+        if header.get(name) is not None and header[name] is not False:
+            raise DataError(
+                f"this matrix was made with {flag}, so {fault}. Run computeMatrix again without that option."
+            )
+    if (average := header.get("bin avg type", "mean")) not in ("mean", "median"):
         raise DataError(
-            "this matrix was made with --missingDataAsZero, so positions without a cytosine look unmethylated. "
-            "Run computeMatrix again without that option."
+            f"this matrix holds each bin's {average}, which is no level. "
+            "Run computeMatrix again without --averageTypeBins."
         )
-    if header.get("skip zeros"):
-        ledger.warn(None, "this matrix was made with --skipZeros, so the results leave out wholly unmethylated regions")
     if sample_name is None and len(samples) > 1:
         raise DataError(f"this matrix holds {len(samples)} samples: {examples(samples, 20)}. Choose one with --sample.")
     sample = 0 if sample_name is None else _place("sample", sample_name, samples)
@@ -153,7 +161,11 @@ def _select(header: dict[str, Any], sample_name: str | None, group_name: str | N
     columns = range(column_edges[sample], column_edges[sample + 1])
     bin_size = int(setting("bin size"))
     positions = (np.arange(len(columns)) - int(setting("upstream")) // bin_size) * bin_size
-    return ChosenPart((row_edges[-1], column_edges[-1]), rows, columns, positions, setting("ref point"))
+    point = setting("ref point")
+    labels = Labels(
+        " ".join(str(samples[sample]).split()) or None, boundary=None if any_mode else _BOUNDARIES.get(point)
+    )
+    return ChosenPart((row_edges[-1], column_edges[-1]), rows, columns, positions, point, labels)
 
 
 def _place(kind: str, wanted: str, labels: list[str]) -> int:
@@ -164,10 +176,15 @@ def _place(kind: str, wanted: str, labels: list[str]) -> int:
     raise DataError(f"no single {kind} is named {wanted!r}. Give one of {examples(labels, 20)}, or its number.")
 
 
-def _bed_row(region: str) -> tuple[str, int, int, str, str, str]:
-    """The first base downstream of the boundary."""
-    region = " ".join(region.split()) or "."
-    found = _REGION.fullmatch(region)
-    chrom, place, strand = found.groups() if found else ("unknown", "0", ".")
-    start = max(int(place) - 1, 0) if strand == "-" else int(place)
-    return chrom, start, start + 1, region, ".", strand
+def _bed_columns(regions: list[str]) -> pl.DataFrame:
+    """The first base downstream of each boundary."""
+    coordinate = pl.col("coordinate").fill_null(0)
+    start = pl.when(pl.col("strand") == "-").then(coordinate - 1).otherwise(coordinate).clip(0)
+    return region_fields(regions).select(
+        pl.col("chrom").fill_null("unknown"),
+        "strand",
+        start=start,
+        end=start + 1,
+        name=pl.col("region").replace("", None),
+        score=None,
+    )

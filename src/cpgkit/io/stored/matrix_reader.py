@@ -12,11 +12,13 @@ import polars as pl
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Ints
 from cpgkit.core.errors import DataError, blaming, examples
+from cpgkit.io.kinds import MATRIX, require_kind
 from cpgkit.io.stored import deeptools
+from cpgkit.io.stored.matrix_labels import without_labels
 from cpgkit.io.text.layout import is_missing, is_number
 from cpgkit.io.text.sparse_reader import Cells, SparseReader, cells_of
 from cpgkit.io.text.streams import BLOCK_BYTES, Block, Source, describe, likely_size, line_blocks
-from cpgkit.methylome.region_matrix import Matrix, require_size
+from cpgkit.methylome.region_matrix import Labels, Matrix, require_size
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
 
 # R turns the column names -5 and 5 into X.5 and X5.
 _POSITION = re.compile(r"(?:([-\u2212]|X\.)|[+X])?(\d{1,12})(?:\.0+)?", re.ASCII)
+# By the number of columns before the levels.
+_NAME_COLUMNS = ((), ("region",), ("number", "region"))
+# Bins this wide may all hold a cytosine, and a matrix this small may be full by chance.
+_WIDE_BIN, _FEW_CELLS = 50, 100
 
 
 @dataclass(frozen=True)
@@ -34,9 +40,11 @@ class MatrixReading:
     percent: bool = False
     sample: str | None = None  # of a deepTools matrix, by label or number
     group: str | None = None
+    zeros_are_levels: bool = False
 
 
 def read_matrix(source: Source, options: MatrixReading, threads: int | None = 1, size: int = BLOCK_BYTES) -> Matrix:
+    require_kind(source, MATRIX)
     blocks = line_blocks(source, size)
     first = next(blocks)
     with blaming(describe(source)):
@@ -57,7 +65,8 @@ def matrix_from_frame(frame: "pd.DataFrame", options: MatrixReading) -> Matrix:
     except (TypeError, ValueError) as error:
         raise DataError(f"the frame holds more than numbers ({error}). Put the regions in its index.") from None
     labels = pl.Series("region", map(str, frame.index), pl.String).to_frame().with_columns(line=None)
-    return _assemble([cells_of(labels, levels)], positions, options)
+    matrix = _assemble([cells_of(labels, levels)], positions, options)
+    return replace(matrix, labels=Labels(**frame.attrs["labels"])) if "labels" in frame.attrs else matrix
 
 
 def _read_table(table: SparseReader, options: MatrixReading, threads: int | None) -> Matrix:
@@ -68,11 +77,13 @@ def _read_table(table: SparseReader, options: MatrixReading, threads: int | None
     if header and not has_names:  # the names may be numbers
         has_names = not header[0] or (_positions(header[:1]) is None and _positions(header[1:]) is not None)
     first = 1 if has_names else 0
+    if header and header[1:2] == ["region"]:  # R has put its row numbers before the names
+        first = 2
     places = range(first, width)
     require_size(0, len(places))
     positions = _place_boundary(_positions(header[first:]) if header else None, len(places), options)
-    blocks = table.cells(("region",) if has_names else (), places, threads)
-    if not has_names:
+    blocks = table.cells(_NAME_COLUMNS[first], places, threads)
+    if not first:
         name = pl.concat_str(pl.lit("line "), "line")
         blocks = (block._replace(labels=block.labels.with_columns(region=name)) for block in blocks)
     return _assemble(blocks, positions, options)
@@ -108,7 +119,7 @@ def _read_deeptools(
         if seen != height:
             raise DataError(f"the header promises {height:,} rows, but there are {seen:,}. Run computeMatrix again.")
 
-    return _assemble(rows(), positions, options)
+    return replace(_assemble(rows(), positions, options), labels=chosen.labels)
 
 
 def _require_likely_size(source: Source, first: Block) -> None:
@@ -136,6 +147,7 @@ def _is_header(row: list[str]) -> bool:
     row = row if row[-1] else row[:-1]
     if len(row) < 2 or not _POSITION.fullmatch(row[-1]):
         return False
+    row = row[1:] if row[1] == "region" else row
     positions = _positions(row if _POSITION.fullmatch(row[0]) else row[1:])
     if positions is None or len(set(positions)) < len(positions):
         return False
@@ -181,11 +193,24 @@ def _assemble(blocks: Iterable[Cells], positions: Ints, options: MatrixReading) 
         regions += labels["region"].to_list()
     if not regions:
         raise DataError("the matrix has no rows. Check the step that made it.")
-    matrix = Matrix(regions, positions, *map(np.concatenate, zip(*parts, strict=True)))
+    regions, carried = without_labels(regions)
+    rows, columns, levels = map(np.concatenate, zip(*parts, strict=True))
+    matrix = Matrix(regions, positions, rows, columns, levels, carried)
     if options.percent and 0 < matrix.levels.max(initial=0) <= 1 / top:
         raise DataError("no value is above 1, so these are fractions, not percentages. Leave out --percent.")
-    if len(matrix.levels) == len(regions) * len(positions) and (matrix.levels == 0).mean() > 0.5:
-        ledger.warn(
-            None, "no cell is missing and most are 0. If 0 stands for no cytosine, the results are wrong: write NA"
-        )
+    if not options.zeros_are_levels:
+        _refuse_zeros_for_missing(matrix)
     return matrix
+
+
+def _refuse_zeros_for_missing(matrix: Matrix) -> None:
+    cells = len(matrix.levels)
+    if cells < matrix.shape[0] * matrix.shape[1] or not 0 < np.count_nonzero(matrix.levels) < cells / 2:
+        return
+    if cells < _FEW_CELLS or np.diff(matrix.positions).min() >= _WIDE_BIN:
+        ledger.assumed(None, "no cell is missing, and the many zeros are taken as measured levels")
+        return
+    raise DataError(
+        "no cell is missing and most are 0, so positions without a cytosine seem to be written as 0. "
+        "Write NA for those or, if every 0 was measured, add --zeros-are-levels."
+    )

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from cpgkit.core.arrays import Floats, Ints
+from cpgkit.io.stored.matrix_labels import with_labels
 from cpgkit.io.text.writer import write_blocks, write_table
 from cpgkit.methylome.region_matrix import Matrix, row_blocks
 
@@ -21,7 +22,7 @@ def write_matrix(matrix: Matrix, stream: IO[bytes]) -> None:
     """Nearly every cell is NA, so each name and level is written together with the run of NAs that follows it."""
     line_width = 1 + len(matrix.positions)
     stream.write("\t".join(["region", *map(str, matrix.positions)]).encode())
-    names = np.array([b"\n" + name for name in _written_names(matrix.regions)], object)
+    names = np.array([b"\n" + name for name in _written_names(with_labels(matrix.regions, matrix.labels))], object)
     distinct = np.unique(matrix.levels)
     texts = np.array(("\t" + pl.Series(distinct).cast(pl.Float32).cast(pl.String)).cast(pl.Binary).to_list(), object)
     for block, cells in row_blocks(matrix.rows, matrix.shape, _WRITTEN_CELLS):
@@ -49,10 +50,12 @@ def matrix_frame(matrix: Matrix) -> "pd.DataFrame":
 
 
 def levels_frame(matrix: Matrix, levels: Floats) -> "pd.DataFrame":
-    """Regions as the index, positions as the columns, and NaN for missing."""
+    """Regions as the index, positions as the columns, and NaN for missing. ``attrs`` holds the labels."""
     import pandas as pd
 
-    return pd.DataFrame(levels, pd.Index(matrix.regions, name="region"), matrix.positions, copy=False)
+    frame = pd.DataFrame(levels, pd.Index(matrix.regions, name="region"), matrix.positions, copy=False)
+    frame.attrs = {"name": matrix.labels.sample, "labels": matrix.labels._asdict()}
+    return frame
 
 
 def _written_names(regions: list[str]) -> list[bytes]:
