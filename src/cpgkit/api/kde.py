@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cpgkit.api.cpgoe import stream_ratios
 from cpgkit.api.inputs import Data, Samples, as_source, named_data
 from cpgkit.api.result import FigureFile, Product, Result, TableFile, tool
 from cpgkit.api.samples import as_numbers, is_bare, report_failures
@@ -24,10 +23,12 @@ from cpgkit.oe.files import FIGURE_FILES, TABLE_FILES
 from cpgkit.oe.kde import Analysis, Failure, analyse
 from cpgkit.oe.options import CpgoeOptions, KdeOptions
 from cpgkit.oe.tables import FAILED, TABLES, sequence_classes
+from cpgkit.plots.kde import KdeDrawing
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cpgkit.core.standby import Standby
     from cpgkit.plots.drawing import Drawing
 
 _WORTH_FORKING = 8  # samples
@@ -41,6 +42,7 @@ class KdeResult(Result):
     options: KdeOptions
     progress: Progress = field(default=silently, repr=False)  # while the pages are drawn
     threads: int | None = None
+    standby: "Standby | None" = field(default=None, repr=False)  # a process that has loaded Matplotlib already
 
     @property
     def analyses(self) -> list[Analysis]:
@@ -86,13 +88,8 @@ class KdeResult(Result):
         return [TABLES[name].build(self.samples, self.options)]
 
     def _draw(self, name: str) -> "Drawing":
-        from cpgkit.plots import cleaning, density, overview
-
-        if name == "density":
-            return density.density_panels(self.analyses, self.options, self.progress, self.threads)
-        if name == "cleaning":
-            return cleaning.cleaning_panels(self.analyses, self.progress, self.threads)
-        return overview.overview_figure(self.analyses, self.options)
+        standby = self.standby if len(self.samples) < _WORTH_FORKING else None
+        return KdeDrawing(name, self.analyses, self.options, self.progress, self.threads, standby)
 
 
 @tool
@@ -135,6 +132,8 @@ def _read(name: str, given: Data, options: KdeOptions, threads: int | None) -> S
             return [Sample(name, as_numbers(given))]
         source, column = _rereadable(as_source(given, name)), options.column
         if starts_as_fasta(source):
+            from cpgkit.api.cpgoe import stream_ratios
+
             ratios = stream_ratios(source, CpgoeOptions(), None, threads, header=True)
             source, column = InMemory(describe(source), list(ratios.main_text()).copy), None
         return read_samples(source, name, column, with_sequences=options.classes, id_column=options.id_column)

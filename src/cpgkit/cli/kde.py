@@ -8,6 +8,9 @@ header, carry evidence from codons, which makes a far safer call than ratios alo
 """
 
 import argparse
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +24,9 @@ from cpgkit.oe.options import KdeOptions
 
 if TYPE_CHECKING:
     from cpgkit.api.result import Result
+    from cpgkit.core.standby import Standby
+
+_FEW_FILES = 7
 
 FILE_FLAGS = {
     "cleaning": ["-H", "--outlier-hist-file"],
@@ -73,11 +79,23 @@ def run(arguments: argparse.Namespace) -> "Result":
         paths.pop("bootstrap", None)
     require_writable(paths.values(), [*files, arguments.names_file], arguments.out_dir)
 
-    from cpgkit.api.kde import kde
+    with _matplotlib_standing_by(len(files), arguments.threads) as standby:
+        from cpgkit.api.kde import kde
 
-    result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
-    result.save(arguments.out_dir, figure_format=arguments.figure_format, paths=paths)
+        result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
+        replace(result, standby=standby).save(arguments.out_dir, figure_format=arguments.figure_format, paths=paths)
     return result
+
+
+def _matplotlib_standing_by(files: int, threads: int) -> AbstractContextManager["Standby | None"]:
+    """Loading it is a third of a small job, and a second core can do that meanwhile."""
+    if files > _FEW_FILES or threads == 1 or sys.platform != "linux" or "numpy" in sys.modules:
+        return nullcontext()
+    import numpy  # noqa: F401  # both processes need it
+
+    from cpgkit.core.standby import standing_by
+
+    return standing_by("cpgkit.plots.density", "cpgkit.plots.cleaning", "matplotlib.backends.backend_pdf")
 
 
 def _split_off_names(arguments: argparse.Namespace) -> list[str]:

@@ -1,8 +1,8 @@
 """Near-identical sequences, such as isoforms and redundant ESTs, found by MinHash with one permutation.
 
 A sequence's k-mers are hashed into a few bins, and the least hash of each bin makes its fingerprint. Two sequences
-agree in a bin about as often as they share k-mers. Only the k-mers that start with a fixed pattern of purines and
-pyrimidines are used, which is 64 times less work and, unlike a pattern of bases, as common at any GC content.
+agree in a bin about as often as they share k-mers. Only the k-mers that start with RRYYRY, in purines and
+pyrimidines, are used. That is 64 times less work and, unlike a pattern of bases, as common at any GC content.
 """
 
 import numpy as np
@@ -15,7 +15,6 @@ from cpgkit.oe.strands import Strand
 #: One shared k-mer may be an adaptor or a repeat.
 MIN_SHARED_BINS = 2
 _KMER = 20
-_PATTERN = "RRYYRY"
 _ODD_MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)  # those of SplitMix64
 
 
@@ -43,13 +42,13 @@ def find_copies(prints: Fingerprints, lengths: Floats) -> Bools:
 
 def _least_hashes(strand: Strand) -> Fingerprints:
     purines, strong = strand.bases["A"] | strand.bases["G"], strand.bases["C"] | strand.bases["G"]
-    anchors = strand.known
+    next_purines = bits.ahead(purines, 1)
+    rr, yy, ry = purines & next_purines, ~(purines | next_purines), purines & ~next_purines
+    anchors = rr & bits.ahead(yy, 2) & bits.ahead(ry, 4)
+    whole = strand.known
     for distance in (1, 2, 4, 8, _KMER - 16):  # leaves the places from which a whole k-mer is known
-        anchors &= bits.ahead(anchors, distance)
-    for distance, letter in enumerate(_PATTERN):
-        wanted = purines if letter == "R" else ~purines
-        anchors &= bits.ahead(wanted, distance) if distance else wanted
-    places = bits.positions(anchors)
+        whole = whole & bits.ahead(whole, distance)
+    places = bits.positions(anchors & whole)
 
     hashes = np.zeros(len(places), np.uint64)
     for plane, multiplier in zip((purines, strong), _ODD_MULTIPLIERS, strict=True):  # together they spell the k-mer

@@ -36,10 +36,7 @@ def evidence_columns(text: Bytes, starts: Ints, ends: Ints, *, annotated_cds: bo
     reverse = forward.reverse_complement()
     pairs = count_own_frames(forward) if annotated_cds else count_longest_frames(forward, reverse)
     counts = pl.DataFrame(dict(zip(CODON_COLUMNS, pairs, strict=True)))
-    return counts.select(
-        pl.when(pl.sum_horizontal(pl.all()) > 0).then(pl.all()),
-        fingerprint=pl.Series(fingerprints_as_text(fingerprints(forward, reverse)), dtype=pl.String),
-    )
+    return counts.hstack([pl.Series("fingerprint", fingerprints_as_text(fingerprints(forward, reverse)))])
 
 
 def ratio_blocks(
@@ -58,6 +55,8 @@ def ratio_blocks(
             table = pl.DataFrame({"name": names, **_columns(counts, options, randoms)})
         if batch.evidence is not None:
             table = table.with_columns(length=_length(counts)).hstack(batch.evidence.filter(kept))
+            has_frame = pl.sum_horizontal(CODON_COLUMNS) > 0
+            table = table.with_columns(pl.when(has_frame).then(pl.col(CODON_COLUMNS)))
         yield table
 
     skipped = {

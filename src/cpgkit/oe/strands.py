@@ -1,6 +1,7 @@
 """Many sequences end to end, as one bit mask for each base, so that codons and k-mers are found in all at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from cpgkit.core.motifs import IGNORED
 
 #: No transcript is longer: titin's has 110,000 bases. What is, is a scaffold, and no gene.
 MAX_GENE_LENGTH = 150_000
-_MARGIN = 64  # empty places at both ends, so that nothing looks past the masks
+_MARGIN = 64  # an empty word at both ends, so that nothing looks past the masks
 _PARTNER = dict(zip("ACGT", "TGCA", strict=True))
 
 
@@ -22,7 +23,7 @@ class Strand:
     starts: Ints
     ends: Ints
 
-    @property
+    @cached_property
     def known(self) -> bits.Mask:
         return self.bases["A"] | self.bases["C"] | self.bases["G"] | self.bases["T"]
 
@@ -44,7 +45,14 @@ def strand_of(text: Bytes, starts: Ints, ends: Ints) -> Strand:
     letters &= np.uint8(0xDF)  # upper case
     starts, ends = bits.count_before(bits.pack(is_letter), np.array([starts, ends])) + _MARGIN
     ends = np.where(ends - starts > MAX_GENE_LENGTH, starts, ends)
-    masks = {base: np.pad(bits.pack(letters == ord(base)), _MARGIN // 64) for base in "ACGTU"}
-    masks["T"] |= masks.pop("U")
-    inside = bits.within(starts, ends, len(masks["T"]))
-    return Strand({base: mask & inside for base, mask in masks.items()}, starts, ends)
+    inside = bits.within(starts, ends, (len(letters) + 2 * _MARGIN) // 64 + 1)
+
+    def mask_of(letter: str) -> bits.Mask:
+        mask = inside.copy()
+        mask[1:-1] &= bits.pack(letters == ord(letter))
+        return mask
+
+    bases = {base: mask_of(base) for base in "ACGT"}
+    if (inside ^ bases["A"] ^ bases["C"] ^ bases["G"] ^ bases["T"]).any():
+        bases["T"] |= mask_of("U")
+    return Strand(bases, starts, ends)

@@ -18,6 +18,7 @@ from cpgkit.oe.spread import Spread
 from cpgkit.plots.drawing import Panels
 from cpgkit.plots.histogram import draw_histogram
 from cpgkit.plots.lettering import legible
+from cpgkit.plots.scales import use_quick_scales
 from cpgkit.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, reusable_axes
 
 _MOST_LABELLED_PEAKS = 6
@@ -33,6 +34,8 @@ def density_panels(
 
 def _draw(figure: FigureBase, result: Analysis, options: KdeOptions) -> None:
     axes, gauge = reusable_axes(figure, [(0.085, 0.13, 0.66, 0.64), (0.78, 0.13, 0.19, 0.13)])
+    use_quick_scales(axes)
+    use_quick_scales(gauge, vertical=False)
     curve, control = result.curve, result.control
     top = 1.12 * max(draw_histogram(axes, result.cleaning.clean, as_density=True), curve.density.max())
     low, high = curve.grid[0], curve.grid[-1]
@@ -76,7 +79,6 @@ def _draw_spread(axes: Axes, spread: Spread | None) -> None:
     axes.plot([spread.low, spread.high], [0.35, 0.35], "|-", color="black", markersize=6)
     axes.plot([spread.value], [0.35], "o", color="black", markersize=3, clip_on=False)
     axes.set(xlim=(0, reach), ylim=(0, 1), xlabel="Codon spread (95% interval)")
-    axes.yaxis.set_visible(False)
     axes.spines["left"].set_visible(False)
 
 
