@@ -20,6 +20,8 @@ def targets(folder: Path) -> Iterator[Result]:
     ours = measure(f"{CPGKIT} cpgoe -f transcripts.fa -o ratios.tsv", folder)
     peer = measure("seqtk comp transcripts.fa > composition.tsv", folder)
     yield Result("cpgoe, 400 MB of transcripts", ours, "seqtk comp", peer.seconds, "at least 3x, under 250 MB")
+    ours = measure(f"{CPGKIT} cpgoe -f transcripts.fa -h -o ratios.tsv", folder)
+    yield Result("cpgoe -h, the same with codon evidence", ours, "seqtk comp", peer.seconds, "at least 1x")
 
     cached(folder / "one_line.fa", lambda path: write_fasta(path, np.array([10**9]), 2, width=3_000_000))
     yield Result(

@@ -1,12 +1,14 @@
 """``kde`` against a bootstrap in R. The honey bee's ratios come from the folder in CPGKIT_REFERENCE."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from benchmarks.timing import BASELINES, CPGKIT, Case, Result, cached, measure, reference_data
-from simulate.sequences import SPECIES, ratio_table, write_text
+from simulate.coding import MOSAIC, coding_sequences
+from simulate.sequences import SPECIES, fasta_text, ratio_table, write_text
 
 _MANY = 100
 
@@ -28,7 +30,7 @@ def targets(folder: Path) -> Iterator[Result]:
         small = measure(f"{CPGKIT} kde{flag} bee.tsv --out-dir kde", folder, 7)
         if flag:
             peer = measure(f"{baseline} bee.tsv", folder).seconds
-            yield Result("kde -B, 22,438 honey bee ratios", small, "kde_baseline.R", peer, "at least 10x")
+            yield Result("kde -B, 22,438 honey bee ratios", small, "kde_baseline.R", peer, "at least 15x")
         ours = measure(f"{CPGKIT} kde{flag} {large} --out-dir kde", folder, 7)
         yield Result(
             f"kde{flag}, 300,000 ratios", ours, "itself, on the bee", small.seconds, "at most 1.5 times as long"
@@ -39,6 +41,22 @@ def targets(folder: Path) -> Iterator[Result]:
     peer = measure(f"tail -n +2 {names[0]} > headless.tsv; {baseline} headless.tsv", folder).seconds
     job = f"kde -B, {_MANY} species of 20,000 ratios"
     yield Result(job, ours, f"kde_baseline.R on one, times {_MANY}", _MANY * peer, "at least 40x")
+
+    names = _species(folder, 600, 15_000, 4000)
+    ours = measure(f"{CPGKIT} kde -B {' '.join(names)} --out-dir kde", folder, 1)
+    yield Result("kde -B, 600 species of 15,000 ratios", ours, target="at most 44 s")
+
+    _transcripts(folder, 1)
+    ours = measure(f"{CPGKIT} kde coding.fa --out-dir kde", folder)
+    yield Result("kde, 40 MB of transcripts", ours, target="at most 3 s")
+
+
+def _transcripts(folder: Path, scale: float) -> None:
+    def write(path: Path) -> None:
+        kind = replace(MOSAIC, codons=(100, 700), untranslated=300)
+        write_text(path, fasta_text(coding_sequences(kind, int(26_000 * scale), 52).items()))
+
+    cached(folder / "coding.fa", write)
 
 
 def _one(folder: Path, scale: float) -> None:
@@ -51,6 +69,13 @@ def _many(folder: Path, scale: float) -> None:
 
 
 CASES = [
+    Case(
+        "kde --classes, from FASTA",
+        "40 MB of transcripts",
+        _transcripts,
+        "kde coding.fa --classes --out-dir out",
+        "cpgkit.kde('coding.fa', cpgkit.KdeOptions(classes=True)).table('classes')",
+    ),
     Case("kde", "50,000 ratios", _one, "kde ratios.txt --out-dir out", "cpgkit.kde('ratios.txt').methylation"),
     Case(
         "kde -B --classes",

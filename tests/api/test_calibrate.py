@@ -156,3 +156,15 @@ def test_a_table_of_genes_by_samples(column, factor):
     levels = genes[["gene"]].assign(WT_CG=genes["level"], WT_CHH=0.01, mutant_CG=genes["level"] / 2)
     result = cpgkit.calibrate(genes[["gene", "oe"]], CalibrateOptions(level_column=column), levels=levels)
     assert list(result.genes["level"]) == pytest.approx(factor * genes["level"])
+
+
+def test_ratios_of_transcripts_join_the_table_that_levels_makes(test_data):
+    annotation, calls = test_data / "genome.gff3.gz", test_data / "calls.cov.gz"
+    ratios = cpgkit.cpgoe(test_data / "genome.fa.gz", annotation=annotation)
+    levels = cpgkit.levels([calls], annotation=annotation)
+    with pytest.raises(cpgkit.DataError, match="give --annotation"):
+        cpgkit.calibrate(ratios, levels=levels)
+    joined = cpgkit.calibrate(ratios, levels=levels, annotation=annotation).genes.dropna()
+    measured = cpgkit.calibrate(ratios, calls=calls, annotation=annotation).genes.dropna()
+    assert list(joined["name"]) == list(measured["name"])
+    assert list(joined["level"]) == pytest.approx(list(measured["level"]), abs=0.03)

@@ -240,3 +240,12 @@ def test_the_overview_of_many_samples(tmp_path, count):
     text = pdf_text(tmp_path / "overview.pdf")
     assert f"mosaic ({count // 3})" in text
     assert ("species29" in text) == (count <= 80)
+
+
+def test_figures_from_the_second_process_equal_those_from_the_first(test_data, tmp_path):
+    for threads in "12":
+        flags = ["--threads", threads, "--out-dir", tmp_path / threads]
+        subprocess.run([sys.executable, "-m", "cpgkit", "kde", test_data / "mosaic.tsv", *flags], check=True)
+    for name in ("KDE.pdf", "outliers_hist.pdf"):
+        assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
+    assert all(tick in pdf_text(tmp_path / "2/KDE.pdf").split() for tick in ("0.4", "1.2", "o/e"))

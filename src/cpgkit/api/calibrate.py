@@ -25,7 +25,7 @@ from cpgkit.io.stored.genes import (
     read_whole_table,
     under_all_ids,
 )
-from cpgkit.io.stored.ids import join_levels, once_each
+from cpgkit.io.stored.ids import join_levels, once_each, with_transcripts
 from cpgkit.io.text.streams import Source, describe
 from cpgkit.oe.calibration import Calibration, calibrate_ratios, gene_levels
 from cpgkit.oe.options import CalibrateOptions
@@ -97,7 +97,8 @@ def calibrate(
     table: each gene's ratio, and its level unless that comes from one of the next.
     options: see ``CalibrateOptions``.
     levels: a second table, joined by id. Of the one that ``levels`` makes, the samples' mean is used.
-    calls, annotation: per-cytosine calls and genes, from which the levels are measured.
+    calls: per-cytosine calls, from which the levels are measured.
+    annotation: the genes of those calls. With ``levels``, it gives each transcript the level of its gene.
     reading: the context, and how the calls are read; see ``CallsOptions``. Its ``level_unit`` holds for tables too.
     name: the sample's, in place of the table's.
     threads: the cores to use; by default those at hand, up to four.
@@ -107,8 +108,10 @@ def calibrate(
     table = as_source(table, "the table")
     source, files = describe(table), sources(calls, "calls")
     wanted = LevelsWanted(options.level_column, reading.level_unit, reading.context or "CG")
-    if bool(files) != (annotation is not None) or (files and levels is not None):
+    if files and (annotation is None or levels is not None):
         raise UsageError("give --calls together with --annotation, or else a table of levels.")
+    if annotation is not None and not files and levels is None:
+        raise UsageError("--annotation needs --calls or --levels. Give one, or leave it out.")
     if files:
         given = read_ratios(table, options.ratio_column, options.id_column)
         annotation = as_source(annotation, "the annotation")
@@ -120,7 +123,11 @@ def calibrate(
         other = read_levels(as_source(levels, "the levels"), wanted, options.levels_id_column)
         ratios, partner = name_for_joining(given, other.ids)
         measured = once_each(other.named_by(partner), "level", other.source, "--levels-id-column")
-        rows = join_levels(ratios, measured.drop("line"), source, other.source)
+        measured = measured.drop("line")
+        if annotation is not None:
+            transcripts = read_annotation(as_source(annotation, "the annotation"), threads).transcripts
+            measured = with_transcripts(measured, transcripts)
+        rows = join_levels(ratios, measured, source, other.source)
     elif options.level_column:
         rows = ratios = read_whole_table(table, options.ratio_column, wanted, options.id_column)
     else:

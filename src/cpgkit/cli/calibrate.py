@@ -1,7 +1,7 @@
 """Check o/e ratios against measured methylation, and find the cut-off that best sorts this species' genes.
 
 cpgkit calibrate TABLE --ratio-column NAME --level-column NAME
-cpgkit calibrate RATIOS --levels TABLE
+cpgkit calibrate RATIOS --levels TABLE [--annotation FILE]
 cpgkit calibrate RATIOS --calls FILE... --annotation FILE
 """
 

@@ -5,6 +5,7 @@ Importing holds the interpreter lock, so a thread would gain nothing.
 
 import multiprocessing
 import os
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -32,7 +33,8 @@ class Standby:
 def standing_by(*modules: str) -> Iterator[Standby]:
     """For Linux alone, where forking is safe. The process ends when the block does, or this process."""
     ours, theirs = multiprocessing.Pipe()
-    if os.fork() == 0:
+    process = os.fork()
+    if process == 0:
         try:
             ours.close()
             for module in modules:
@@ -42,5 +44,9 @@ def standing_by(*modules: str) -> Iterator[Standby]:
         finally:
             os._exit(0)
     theirs.close()
-    with ours:
+    try:
         yield Standby(ours)
+    finally:
+        ours.close()
+        os.kill(process, signal.SIGKILL)  # it may still be loading
+        os.waitpid(process, 0)

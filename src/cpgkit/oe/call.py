@@ -16,8 +16,8 @@ _MOSTLY, _HARDLY_ANY = 0.75, 0.03  # shares of the sequences
 
 #: The limits of the codon spread.
 UNMETHYLATED_UP_TO, METHYLATED_FROM = 0.25, 0.3
-#: In the methylated species at hand, the spread is at least twice its control.
-_LEAST_OVER_CONTROL = 1.4
+#: In the methylated species at hand, the spread is at least twice its control, and that is at most 0.23.
+_LEAST_OVER_CONTROL, _HIGHEST_CONTROL = 1.4, 0.35
 #: The unmethylated species at hand have a mean log odds ratio of -0.3 to -0.7, and mammals one of -1.8.
 _LOWEST_UNMETHYLATED_MEAN = -1.1
 
@@ -102,7 +102,7 @@ def _doubt_about(spread: Spread) -> str | None:
     if spread.value <= UNMETHYLATED_UP_TO:
         if spread.mean < _LOWEST_UNMETHYLATED_MEAN:
             return "genes hardly differ, but all lost much CpG, as they would if all were methylated alike"
-    elif spread.control >= METHYLATED_FROM or spread.value < _LEAST_OVER_CONTROL * spread.control:
+    elif spread.control >= _HIGHEST_CONTROL or spread.value < _LEAST_OVER_CONTROL * spread.control:
         return f"genes also differ away from CpG ({spread.control:.2f}), as in a mixture of species"
     return None
 

@@ -64,12 +64,19 @@ def join_levels(ratios: pl.DataFrame, levels: pl.DataFrame, ratios_source: str, 
     if not joined.height:
         raise DataError(
             f"no id joins: {ratios_source} has {examples(ratios['name'])}, and {levels_source} has "
-            f"{examples(levels['name'])}. Use one kind of id, for example by running 'cpgkit cpgoe' on this annotation."
+            f"{examples(levels['name'])}. Use one kind of id or, to join transcripts to their genes, give --annotation."
         )
     if lost := rows.join(unambiguous, on="key", how="anti", maintain_order="left")["name"].to_list():
         missing = f"of {rows.height:,} ids that are not in {levels_source}, or not once: {examples(lost)}"
         ledger.left_out(ratios_source, len(lost), missing)
     return joined
+
+
+def with_transcripts(levels: pl.DataFrame, transcripts: pl.DataFrame) -> pl.DataFrame:
+    """The genes' rows, and the same again under the ``name`` of each of their transcripts."""
+    by_gene = levels.with_columns(gene=_key(pl.col("name"))).drop("name")
+    more = transcripts.select("name", gene=_key(pl.col("gene"))).join(by_gene, on="gene", maintain_order="left")
+    return pl.concat([levels, more.select(levels.columns)])
 
 
 def _key(ids: pl.Expr) -> pl.Expr:
