@@ -35,20 +35,16 @@ if TYPE_CHECKING:
     from cpgkit.survey.options import ProfileOptions as ProfileOptions
 
 # Imports are most of a small job's time, so each name is loaded when first used.
+_TOOLS = ("cpgoe", "kde", "calibrate", "levels", "profile", "matrix", "compare", "diff", "divergence", "gof", "dmp")
 _HOMES = {
-    **{tool: f"api.{tool}" for tool in ("cpgoe", "kde", "calibrate", "matrix", "compare", "divergence", "gof", "dmp")},
+    **{name: f"api.{name}" for name in (*_TOOLS, "read_calls")},
     **dict.fromkeys(("CpgoeOptions", "KdeOptions", "CalibrateOptions"), "oe.options"),
+    **dict.fromkeys(("LevelsOptions", "ProfileOptions"), "survey.options"),
     **dict.fromkeys(("MatrixOptions", "CompareOptions"), "boundary.options"),
     **dict.fromkeys(("DivergenceOptions", "GofOptions", "DmpOptions"), "signal.options"),
     **dict.fromkeys(("DataError", "UsageError"), "core.errors"),
-    "diff": "api.diff",
-    "DiffOptions": "differential.options",
     "read_annotation": "api.annotation",
-    "read_calls": "api.read_calls",
-    "levels": "api.levels",
-    "LevelsOptions": "survey.options",
-    "profile": "api.profile",
-    "ProfileOptions": "survey.options",
+    "DiffOptions": "differential.options",
     "CallsOptions": "io.calls.options",
 }
 

@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "cpgoe": "CpG observed/expected ratios of sequences, or of a genome's features",
-    "kde": "find the modes of those ratios, and call the methylation type",
+    "kde": "call a species' methylation type, from its sequences or those ratios",
     "calibrate": "check ratios against measured methylation, and find the best cut-off",
-    "matrix": "line up methylation levels around boundaries such as intron-exon",
-    "compare": "compare the two sides of a boundary, free of Simpson's paradox",
-    "diff": "find the sites, regions and genes that differ between groups",
     "levels": "how methylated each sample is, and whether replicates agree",
     "profile": "mean methylation along genes, transposons or other regions",
+    "diff": "find the sites, regions and genes that differ between groups",
+    "matrix": "line up methylation levels around boundaries such as intron-exon",
+    "compare": "compare the two sides of a boundary, free of Simpson's paradox",
     "divergence": "how far a sample's methylation is from a reference, at each cytosine",
     "gof": "choose the noise model that fits those divergences best",
-    "dmp": "find differentially methylated positions under that model",
+    "dmp": "find each individual's differentially methylated positions",
 }
 
 

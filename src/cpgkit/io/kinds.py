@@ -41,27 +41,45 @@ _SIGNATURES = {
     rb"\x26\xfc\x8f\x88": CALLS,  # bigWig
     rb"@\{|region\t-\d+\t": MATRIX,
     rb"#?name\t(.*\t)?\w+_oe|#?chrom\tstart\tend\t\w+_oe": RATIOS,
+    rb"gene(\t[^\t\n]+_(CG|CHG|CHH|unknown))+\n": GENE_LEVELS,
+    rb"chrom\tstart\tend(\t[^\t\n]+_(CG|CHG|CHH|unknown))+\n": _result_of("levels"),
     rb"##gff-version|(#.*\n)*[^\t\n]+\t[^\t\n]*\t[A-Za-z][^\t\n]*\t\d+\t\d+\t[^\t\n]*\t[-+.?]\t[012.]\t": ANNOTATION,
 }
-#: Columns that no other table has together. The first entry that fits decides.
-_COLUMNS = (
-    ("kind source count what", NOTES),
-    ("sample group wprob direction", _result_of("dmp")),
-    ("chrom pos TV hdiv", DIVERGENCES),
-    ("sample model alpha scale psi", MODELS),
-    ("sample bestModel", Kind("the report of 'cpgkit gof'")),
-    ("sample potential_dmps", _result_of("dmp")),
-    ("cutpoint youden", _result_of("dmp")),
-    ("gene sample hyper hypo", _result_of("dmp")),
-    ("difference q_value", _result_of("diff")),
-    ("method difference p_value", _result_of("compare")),
-    ("position naive permuted", _result_of("compare")),
-    ("sample context part bin", _result_of("profile")),
-    ("sample context sites reads level", _result_of("levels")),
-    ("spearman auc best_cutoff", _result_of("calibrate")),
-    ("sample call paper_call", _result_of("kde")),
-    ("sample position mass", _result_of("kde")),
-)
+#: For each of our tables, columns that no other table has together. The first entry that fits decides.
+_COLUMNS = {
+    NOTES: ["kind source count what"],
+    GENE_CLASSES: ["sample name ratio mode class"],
+    MODELS: ["sample model alpha scale psi"],
+    Kind("the report of 'cpgkit gof'"): ["sample bestModel"],
+    _result_of("dmp"): ["sample group wprob", "sample potential_dmps", "cutpoint youden", "gene sample hyper hypo"],
+    DIVERGENCES: ["chrom pos TV hdiv"],
+    _result_of("diff"): ["control treatment difference q_value", "sample group depth PC1"],
+    _result_of("compare"): [
+        "method difference p_value",
+        "position naive permuted",
+        "side M R C",
+        "side r slope",
+        "region n_upstream",
+        "term estimate upstream_name",
+    ],
+    _result_of("profile"): ["context part bin naive"],
+    _result_of("levels"): [
+        "sample context sites reads level",
+        "sample context from to share",
+        "feature M R C",
+        "sample other correlation",
+        "sample PC1 PC1_share",
+    ],
+    _result_of("calibrate"): ["spearman auc best_cutoff"],
+    _result_of("kde"): [
+        "sample call paper_call",
+        "sample position mass",
+        "sample components variances",
+        "sample Silverman",
+        "Name Valley",
+        "Name Problem",
+    ],
+}
 _BED = re.compile(
     rb"(track .*\n|#.*\n)*[^\t\n]+\t(?P<start>\d+)\t(?P<end>\d+)"
     rb"(\t[^\t\n]*[A-Za-z][^\t\n]*(\t[\d.]\d*\t[-+.](\t.*)?)?)?\n"  # a name, then a whole score and a strand
@@ -86,8 +104,8 @@ def identify(source: Source, *, seek_calls: bool = True) -> Kind | None:
         if re.match(signature, head):
             return kind
     header = set(head.partition(b"\n")[0].decode(errors="replace").split("\t"))
-    for columns, kind in _COLUMNS:
-        if header.issuperset(columns.split()):
+    for kind, tables in _COLUMNS.items():
+        if any(header.issuperset(columns.split()) for columns in tables):
             return kind
     if (row := _BED.match(head)) and int(row["end"]) - int(row["start"]) > _WIDEST_SITE:
         return ANNOTATION
