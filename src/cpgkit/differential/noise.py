@@ -17,12 +17,11 @@ from cpgkit.differential.stretches import (
     summands,
     windows,
 )
-from cpgkit.differential.variance import FEWEST_STRETCHES, MOST_STRETCHES, VAGUE, Prior, fit_prior, flat_prior
+from cpgkit.differential.variance import FEWEST_STRETCHES, MEDIAN_CHI_SQUARED, MOST_STRETCHES, VAGUE, Prior, fit_prior, flat_prior
 from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 
 _READ_LENGTH = 150
-_MEDIAN_CHI_SQUARED = 0.455
 #: Without replicates: sites share more reads in some windows than in others, which widens the tails as of a t.
 _SHARED_READS_DF = 30
 _GENES_PER_CLASS = 400
@@ -81,4 +80,4 @@ def _of_shared_reads(stretches: Stretches, model: LinearModel, most: float) -> P
     if len(varying.level) < FEWEST_STRETCHES:
         return flat_prior(most, _SHARED_READS_DF)
     squares = model.fit(varying.values, varying.weights).explained[0] / varying.variance
-    return flat_prior(float(np.clip(np.median(squares) / _MEDIAN_CHI_SQUARED, 1, most)), _SHARED_READS_DF)
+    return flat_prior(float(np.clip(np.median(squares) / MEDIAN_CHI_SQUARED, 1, most)), _SHARED_READS_DF)

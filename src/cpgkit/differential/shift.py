@@ -13,14 +13,15 @@ from scipy.special import fdtrc
 from cpgkit.core.arrays import Floats
 from cpgkit.differential.linear import LinearModel, reciprocal
 from cpgkit.differential.stretches import Stretches, from_sums, precision, summands
+from cpgkit.differential.variance import MEDIAN_CHI_SQUARED
 from cpgkit.methylome.design import Design
 
-SIGNIFICANT = 0.01
+_SIGNIFICANT = 0.01
 #: Replicates are taken to differ by about this in asin(sqrt(level)): 0.015 at a level of 0.5, and 0.003 at 0.01.
 _USUAL_SPREAD = 0.015
 _USUAL_SPREAD_DF = 2
 _TILE = 12  # sites
-_LOCAL = 3  # standard deviations, beyond which a tile has a change of its own
+_FAR = 3  # standard deviations
 _ROUNDS = 2
 
 
@@ -38,11 +39,9 @@ def fit_shift(sites: Stretches, design: Design) -> Shift:
     model = LinearModel(design)
     p_value, effects = _test_mean_levels(sites, design, model)
     offsets = _regress(sites, np.ones_like(sites.level))
-    if not design.residual_df:
-        # Two samples are only said to differ, so nothing is taken away, and a shift need only be larger than is usual.
-        large = abs(effects.item()) > _LOCAL * _USUAL_SPREAD
-        return Shift(p_value, large and _is_widespread(sites, model, effects), np.zeros_like(offsets))
-    if p_value < SIGNIFICANT:
+    # Two samples are only said to differ, so their shift need only be larger than is usual between libraries.
+    is_true = p_value < _SIGNIFICANT if design.residual_df else abs(effects.item()) > _FAR * _USUAL_SPREAD
+    if is_true:
         of_groups = np.linalg.lstsq(design.matrix, offsets)[0][-model.tested :]
         offsets -= (design.membership - design.membership.mean(axis=0))[:, 1:] @ of_groups
         return Shift(p_value, _is_widespread(sites, model, effects), offsets)
@@ -76,10 +75,9 @@ def _is_widespread(sites: Stretches, model: LinearModel, effects: Floats) -> boo
 
 def _ordinary(tiles: Stretches, model: LinearModel) -> Floats:
     """1 for the tiles without a change of their own, which would else pass for part of the offsets."""
-    fit = model.fit(tiles.values, tiles.weights)
-    scaled = reciprocal(tiles.variance)
-    noise = (fit.residual[0] @ scaled) / max(np.maximum(fit.df, 0) @ (scaled > 0), 1)
-    return (fit.explained[0] * scaled <= _LOCAL**2 * model.tested * noise).astype(np.float32)
+    squares = model.fit(tiles.values, tiles.weights).explained[0] * reciprocal(tiles.variance)
+    usual = np.median(squares[squares > 0]) / MEDIAN_CHI_SQUARED if squares.any() else 0
+    return (squares <= _FAR**2 * usual).astype(np.float32)
 
 
 def _less_offsets(sites: Stretches, offsets: Floats) -> Stretches:

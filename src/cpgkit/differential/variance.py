@@ -16,6 +16,7 @@ from cpgkit.core.arrays import Floats, Ints
 from cpgkit.differential.linear import LinearModel, reciprocal
 from cpgkit.differential.stretches import Stretches, damped
 
+MEDIAN_CHI_SQUARED = 0.455  # on one degree of freedom
 FEWEST_STRETCHES = 100
 MOST_STRETCHES = 6000
 _LEVEL_EDGES = np.array([0.02, 0.08, 0.25, 0.5, 0.75, 0.92, 0.98], np.float32)

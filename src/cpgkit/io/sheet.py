@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cpgkit.core.errors import DataError, UsageError, examples
 from cpgkit.io.kinds import SHEET, require_kind
+from cpgkit.io.text.layout import is_number
 from cpgkit.io.text.names import distinct_names, has_data_extension, sample_names
 from cpgkit.io.text.reader import TableReader
 from cpgkit.io.text.streams import Source, regular_file
@@ -65,7 +66,7 @@ def read_sheet(source: Source, columns: Sequence[str]) -> Sheet:
             if value in _NO_VALUE:
                 cause = f"the column {table.labels[place]!r} has no value here. Fill it in, or delete the row."
                 raise DataError(cause, table.name, line)
-        return values
+        return [value.replace(",", ".") for value in values] if all(map(is_number, values)) else values
 
     file_place = _first_of(table, _FILE_COLUMNS)
     if file_place is None:
