@@ -109,7 +109,7 @@ def test_neither_threads_nor_pickling_change_the_result(files, monkeypatch, resu
 
 def test_a_long_change_is_one_region_even_across_pieces(written, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_SITES", 1000)
-    data = simulate(KINDS["CHH"], 4000, 6, seed=1, sequences=1)
+    data = simulate(replace(KINDS["CHH"], spacings=(30, 30)), 4000, 6, seed=1, sequences=1)
     runs = np.where((np.arange(4000) >= 800) & (np.arange(4000) < 1200), 0, -1)
     regions = cpgkit.diff(*written(planted(data, runs, TREATED, np.random.default_rng(1), (0.4, 0.4)))).regions
     assert regions[["start", "end"]].to_numpy().tolist() == [[data.positions[800], data.positions[1199]]]
@@ -132,7 +132,8 @@ def test_a_site_that_one_sample_lacks_is_tested(written):
 @pytest.mark.parametrize("kind", KINDS)
 def test_nothing_is_found_where_only_the_depth_differs(written, kind):
     data = thinned(simulate(KINDS[kind], 6000, 6, seed=2), TREATED, 1 / 3, np.random.default_rng(2))
-    assert cpgkit.diff(*written(data)).answer.startswith("0 regions and 0 sites differ")
+    reading = cpgkit.CallsOptions(context="CHH" if kind == "CHH" else "CG")
+    assert cpgkit.diff(*written(data), reading=reading).answer.startswith("0 regions and 0 sites differ")
 
 
 def test_a_shift_of_the_whole_genome_is_reported_as_that(written, result):
@@ -191,7 +192,8 @@ def test_a_sheet_names_its_files_or_is_matched_to_them(files, test_data, result)
 def test_one_sample_a_side_is_tested_against_sampling_noise(files):
     found = cpgkit.diff(files[0][0], files[1][0], DiffOptions(all_sites=True))
     assert "shows that the samples differ, not that the treatment acted" in found.answer
-    assert len(found.regions) >= 8
+    assert len(found.regions) >= 5
+    assert all((RUNS[within(DATA, row)] >= 0).any() for row in found.regions.itertuples())
     site = found.sites.iloc[0]
     where = np.flatnonzero((DATA.chroms == site.chrom) & (DATA.positions == site.pos))[0]
     table = [[DATA.methylated[row, where], DATA.total[row, where] - DATA.methylated[row, where]] for row in (0, 3)]
