@@ -17,7 +17,9 @@ DESIGNS = {
     "groups": lambda: two_groups(NAMES[:2], NAMES[2:5]),
     "pairs": lambda: two_groups(NAMES[:4], NAMES[4:8], paired=True),
     "factor": lambda: factorial(NAMES, list("xxxyyyzzz"), {"batch": list("uvwuvwuvv"), "sex": list("mfffmmfmf")}),
-    "quantity": lambda: factorial(NAMES, list("xxxxyyyyy"), {"age": [f"{age}.5" for age in (3, 1, 4, 1, 5, 9, 2, 6, 5)]}),
+    "quantity": lambda: factorial(
+        NAMES, list("xxxxyyyyy"), {"age": [f"{age}.5" for age in (3, 1, 4, 1, 5, 9, 2, 6, 5)]}
+    ),
 }
 
 
@@ -47,7 +49,10 @@ def test_each_labelling_is_fitted_by_least_squares_whatever_is_missing(kind):
                 assert fit.df[site] == np.count_nonzero(w) - rank
 
 
-@pytest.mark.parametrize(("controls", "treated", "paired", "count"), [(1, 1, 0, 0), (1, 2, 0, 2), (2, 2, 0, 2), (3, 3, 0, 9), (2, 2, 1, 1), (3, 3, 1, 3), (4, 4, 0, 12)])
+@pytest.mark.parametrize(
+    ("controls", "treated", "paired", "count"),
+    [(1, 1, 0, 0), (1, 2, 0, 2), (2, 2, 0, 2), (3, 3, 0, 9), (2, 2, 1, 1), (3, 3, 1, 3), (4, 4, 0, 12)],
+)
 def test_decoys_are_distinct_splits_in_which_the_treatment_cancels(controls, treated, paired, count):
     design = two_groups(NAMES[:controls], NAMES[controls : controls + treated], bool(paired))
     decoys = decoy_groups(design, 1)

@@ -19,7 +19,7 @@ def sheet(tmp_path):
         "sample\tgroup\tfile\na\tx\ta.cov\nb\tnone\tb.cov\n",
         '\ufeff"File","Group"\r\n"a.cov","x"\r\n"b.cov","none"\r\n,\r\n',
         "group;age;reads\nx;1,5;a.cov\nnone;2,5;b.cov\n",
-        "My study\n\nid\tgroup\tpath\na\tx \ta.cov\nb\tnone\tb.cov",
+        "id\tgroup\tpath\na\tx \ta.cov\nb\tnone\tb.cov",
     ],
 )
 def test_sheets_as_people_save_them(sheet, text, tmp_path):

@@ -17,7 +17,15 @@ from cpgkit.differential.stretches import (
     summands,
     windows,
 )
-from cpgkit.differential.variance import FEWEST_STRETCHES, MEDIAN_CHI_SQUARED, MOST_STRETCHES, VAGUE, Prior, fit_prior, flat_prior
+from cpgkit.differential.variance import (
+    FEWEST_STRETCHES,
+    MEDIAN_CHI_SQUARED,
+    MOST_STRETCHES,
+    VAGUE,
+    Prior,
+    fit_prior,
+    flat_prior,
+)
 from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 
@@ -52,7 +60,7 @@ def learn_noise(training: Counts, design: Design, max_gap: int) -> Noise:
     shift = fit_shift(single_sites(training, VAGUE.dispersion), design)
     of_sites = flat_prior(1, _SHARED_READS_DF)
     if design.residual_df:
-        of_sites = fit_prior(shift.removed_from(single_sites(training, 0)), model) or VAGUE
+        of_sites = fit_prior(single_sites(training, 0), model, by_level=False) or VAGUE
     sums = RunningSums(summands(shift.removed_from(single_sites(training, of_sites.dispersion))))
     keys = training.keys
     on_one_read = float(

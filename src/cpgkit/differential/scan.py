@@ -72,10 +72,10 @@ class Scanner:
         if not fit.estimable.all():  # no pair is complete, say
             kept = np.flatnonzero(fit.estimable[0])
             counts, sites, levels, information = counts.take(kept), sites.take(kept), levels[:, kept], information[kept]
-        sites = self.noise.shift.removed_from(sites)
         scores, decoy_scores = self._test_sites(counts, sites)
         tested = TestedSites(counts.keys, counts.strands, levels, information, scores)
-        rows = summands(sites)
+        # Offsets are too small to matter at one site, but add up over many.
+        rows = summands(self.noise.shift.removed_from(sites))
         labellings, seeds, window_tests = self._best_windows(counts.keys, RunningSums(rows))
         true, decoys = seeds.take(labellings == 0), seeds.take(labellings > 0)
         return Scanned(tested, true, decoy_scores, _unexplained(decoys, true, len(scores)), window_tests, rows)

@@ -6,11 +6,11 @@ some stretches vary far more than most, as where animals differ in genotype, and
 All is fitted to residuals, by restricted maximum likelihood, so that a treatment's effect does not enter.
 """
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.differential.linear import LinearModel, reciprocal
@@ -22,6 +22,7 @@ MOST_STRETCHES = 6000
 _LEVEL_EDGES = np.array([0.02, 0.08, 0.25, 0.5, 0.75, 0.92, 0.98], np.float32)
 #: Capped, since rare stretches that vary wildly hardly show in a likelihood, yet decide the top of a ranking.
 _DEGREES = (2, 3, 4, 6, 8, 12, 18, 27, 40)
+_USUAL_DF = 8  # at which the dispersion is chosen
 _DISPERSIONS = (0, 0.1, 0.3, 1, 3, 10)  # times the sampling variance at the median weight
 _STEPS = 4
 _POOLING = 50  # a level's scale is drawn toward that of all levels, as by this many degrees of freedom
@@ -52,8 +53,12 @@ class _Residuals(NamedTuple):
     log_jacobian: float
 
 
-def fit_prior(stretches: Stretches, model: LinearModel) -> Prior | None:
-    """None if too few stretches vary at all."""
+def fit_prior(stretches: Stretches, model: LinearModel, *, by_level: bool = True) -> Prior | None:
+    """None if too few stretches vary at all.
+
+    Single sites are not taken ``by_level``, or the small changes of steady sites near 0 and 1 would outrank large ones.
+    A large change leaves a site at a middle level, so the sites there set the degrees of freedom.
+    """
     varying = np.flatnonzero(stretches.variance > 0)
     stretches = stretches.take(varying[:: len(varying) // MOST_STRETCHES + 1])
     fit = model.fit(stretches.values, stretches.weights)
@@ -62,10 +67,19 @@ def fit_prior(stretches: Stretches, model: LinearModel) -> Prior | None:
         return None
     usual_weight = float(np.median(stretches.weights[stretches.weights > 0]))
     tried = {ratio / usual_weight: _residuals(stretches, model, ratio / usual_weight) for ratio in _DISPERSIONS}
-    dispersion = max(tried, key=lambda dispersion: _fit_scales(tried[dispersion], 8)[0])
-    fitted = {df: _fit_scales(tried[dispersion], df) for df in _DEGREES}
-    df = max(fitted, key=lambda df: fitted[df][0])
-    return Prior(dispersion, fitted[df][1].astype(np.float32), df)
+    dispersion = max(tried, key=lambda dispersion: _likelihood(tried[dispersion]))
+    residuals = tried[dispersion]
+    middle = np.abs(stretches.level - 0.5) < 0.25
+    deciding = slice(None) if by_level or middle.sum() < FEWEST_STRETCHES else middle
+    df = max(_DEGREES, key=lambda df: _fit_scales(residuals, df)[0][deciding].sum())
+    scales = _fit_scales(residuals, df)[1]
+    if by_level:
+        return Prior(dispersion, scales.astype(np.float32), df)
+    return flat_prior(float(np.exp(np.log(scales[residuals.bins]).mean())), df, dispersion)
+
+
+def _likelihood(residuals: _Residuals) -> float:
+    return residuals.log_jacobian + float(_fit_scales(residuals, _USUAL_DF)[0].sum())
 
 
 def _residuals(stretches: Stretches, model: LinearModel, dispersion: float) -> _Residuals:
@@ -77,9 +91,9 @@ def _residuals(stretches: Stretches, model: LinearModel, dispersion: float) -> _
     return _Residuals(squares.astype(float), np.maximum(fit.df, 0), bins, (_log_sum(weights) - determinants) / 2)
 
 
-def _fit_scales(residuals: _Residuals, prior_df: float) -> tuple[float, Floats]:
-    """The log likelihood of a multivariate t, and its scale at each level, by parameter-expanded EM."""
-    squares, df, bins, log_jacobian = residuals
+def _fit_scales(residuals: _Residuals, prior_df: float) -> tuple[Floats, Floats]:
+    """Each stretch's log likelihood under a multivariate t, and its scale at each level, by parameter-expanded EM."""
+    squares, df, bins, _ = residuals
     count = len(_LEVEL_EDGES) + 1
     scales = np.full(count, squares.sum() / df.sum() + 1e-6)
     for _ in range(_STEPS):
@@ -87,10 +101,8 @@ def _fit_scales(residuals: _Residuals, prior_df: float) -> tuple[float, Floats]:
         sums, degrees = np.bincount(bins, trust * squares, count), np.bincount(bins, trust * df, count)
         scales = (sums + _POOLING * sums.sum() / degrees.sum()) / (degrees + _POOLING) + 1e-6
     spread = prior_df * scales[bins]
-    likelihood = log_jacobian - (df @ np.log(spread) + (prior_df + df) @ np.log1p(squares / spread)) / 2
-    for degrees_left, stretches in enumerate(np.bincount(df).tolist()):
-        likelihood += stretches * (math.lgamma((prior_df + degrees_left) / 2) - math.lgamma(prior_df / 2))
-    return float(likelihood), scales
+    constants = gammaln((prior_df + np.arange(df.max() + 1)) / 2) - gammaln(prior_df / 2)
+    return constants[df] - (df * np.log(spread) + (prior_df + df) * np.log1p(squares / spread)) / 2, scales
 
 
 def _log_sum(values: Floats) -> float:
