@@ -148,8 +148,9 @@ def null_row(name: str, arguments: argparse.Namespace) -> list[str]:
         results = (trial.diff() for trial in trials(name, setting, count))
         calls = [len(passing_sites(r)) + len(r.regions.q_values) + (r.genes.q_values <= FDR).sum() for r in results]
         cells.append(str(np.count_nonzero(calls)))
-    dss = next(trials(name, NULL_SETTINGS[1], 1)).peer("dss_baseline.R", arguments.folder, ".regions.tsv")
-    return [str(count), *cells, str(dss.height)]
+    for trial in trials(name, NULL_SETTINGS[1], arguments.peer_runs):
+        cells.append(str(trial.peer("dss_baseline.R", arguments.folder, ".regions.tsv").height))
+    return [str(count), *cells]
 
 
 def regions_row(name: str, arguments: argparse.Namespace) -> list[str]:
@@ -213,7 +214,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=(*REAL, *KINDS), default=(*REAL, *KINDS))
     parser.add_argument("--splits", type=int, default=100, help="without change; half as many of simulated data")
     parser.add_argument("--plantings", type=int, default=20)
-    parser.add_argument("--peer-runs", type=int, default=2, help="how many of those the peers get")
+    parser.add_argument("--peer-runs", type=int, default=1, help="how many of those the peers get")
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="keeps the peers' results")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)

@@ -76,10 +76,10 @@ def test_genes_are_ranked_and_count_their_sites(result):
 
 def test_regions_are_placed_and_a_gene_without_sites_has_no_result(files, result, tmp_path):
     best = result.regions.iloc[0]
-    start, end = best.start - 1, best.end
+    start, end = best.start - 50, best.end + 50
     bed12 = tmp_path / "genes.bed"
     bed12.write_text(
-        f"{best.chrom}\t{start - 50}\t{end + 50}\taround\t0\t+\t{start - 50}\t{end + 50}\t0\t2\t20,20\t0,{end - start + 80}\n"
+        f"{best.chrom}\t{start}\t{end}\taround\t0\t+\t{start}\t{end}\t0\t2\t20,20\t0,{end - start - 20}\n"
         f"{best.chrom}\t9000000\t9000100\tbare\t0\t+\t9000000\t9000100\t0\t1\t100\t0\n"
     )
     found = cpgkit.diff(*files, annotation=bed12)
@@ -216,6 +216,13 @@ def test_a_mislabelled_sample_is_named(files):
     found = cpgkit.diff([*files[0], files[1][0]], files[1][1:])
     assert "diff_heat1 may be mislabelled" in found.answer
     assert found.tables["samples"].remark.str.contains("mislabelled").tolist() == [False] * 3 + [True] + [False] * 2
+
+
+def test_a_swap_that_shows_in_a_few_regions_only_is_named(written):
+    random, data = np.random.default_rng(8), simulate(KINDS["WGBS"], 20_000, 6, seed=8)
+    (a, b, c), (d, e, f) = written(planted(data, choose_runs(data, 30, random), TREATED, random, (0.3, 0.4)))
+    assert [outlier.sample for outlier in cpgkit.diff([a, b, d], [c, e, f]).outliers] == ["s3", "s2"]
+    assert not cpgkit.diff([a, b, c], [d, e, f]).outliers
 
 
 def test_sequences_and_positions_are_left_out(files, tmp_path):

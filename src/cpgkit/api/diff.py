@@ -19,7 +19,7 @@ from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.errors import DataError, UsageError
 from cpgkit.differential.closeups import CloseUp, close_ups
 from cpgkit.differential.comparison import compare_groups
-from cpgkit.differential.finding import NO_REPLICATES, finding
+from cpgkit.differential.finding import NO_REPLICATES, finding, suspect_samples
 from cpgkit.differential.options import DiffOptions
 from cpgkit.differential.pieces import TrainingSample
 from cpgkit.differential.screening import SampleTotals
@@ -32,7 +32,7 @@ from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 from cpgkit.methylome.exclusion import Exclusion
 from cpgkit.methylome.store import Methylome
-from cpgkit.survey.outliers import Outlier, find_outliers
+from cpgkit.survey.outliers import Outlier
 from cpgkit.survey.similarity import Similarity, SimilaritySums
 
 if TYPE_CHECKING:
@@ -178,19 +178,18 @@ def diff(
         genes = (gene_map.starts, gene_map.ends) if gene_map else None
         tables = (kept for kept, _ in _less_excluded(methylome, exclusion))
         comparison = compare_groups(tables, training, design, options, genes, threads)
-        ledger.left_out(
-            None,
-            training.sites - comparison.landscape.sites,
-            "sites whose samples with reads cannot tell the groups from the covariates",
-        )
         best = close_ups(comparison.regions.found, methylome, exclusion)
 
     context = "cytosine" if reading.context == "all" else reading.context
-    outliers = find_outliers(similarity, [design.levels[group] for group in design.groups], context=context)
+    untestable = training.sites - comparison.landscape.sites
+    ledger.left_out(None, untestable, "sites whose samples with reads cannot tell the groups from the covariates")
+    if design.residual_df:
+        ledger.assumed(None, f"the false discovery rate rests on {comparison.decoys} other labelling(s) of the samples")
+    else:
+        ledger.warn(None, NO_REPLICATES)
+    outliers = suspect_samples(comparison, design, similarity, context)
     for outlier in outliers:
         ledger.warn(None, outlier.sentence.removesuffix("."))
-    if not design.residual_df:
-        ledger.warn(None, NO_REPLICATES)
     found = Tables(comparison, design, pl.Series(index.names, dtype=pl.String), gene_map)
     return DiffResult(found, options, context, similarity, totals.sites, outliers, best)
 

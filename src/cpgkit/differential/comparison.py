@@ -27,7 +27,7 @@ from cpgkit.methylome.spool import Spool, Stored
 
 #: Sites, regions and genes. Three lists are three chances of a false find where nothing changed.
 _LISTS = 3
-NO_SHARED_SITES = (
+_NO_SHARED_SITES = (
     "no site has reads in every group, so nothing can be compared. "
     "Check that all samples were mapped to one genome, and what was excluded."
 )
@@ -48,6 +48,7 @@ class Differences:
     genes: Rated[TestedGenes] | None
     landscape: Landscape
     shift: Shift
+    likelier_groups: Ints  # the samples' own, unless their labels look wrong
     decoys: int
 
 
@@ -61,7 +62,7 @@ def compare_groups(
 ) -> Differences:
     """``training`` has seen the same ``tables``. ``genes`` are the keys of their starts and ends."""
     if not training.sites:
-        raise DataError(NO_SHARED_SITES)
+        raise DataError(_NO_SHARED_SITES)
     decoys = decoy_groups(design, options.seed)
     noise = learn_noise(training.counts, design, options.max_gap)
     scanner = Scanner(design, LinearModel(design, decoys), noise, options)
@@ -74,32 +75,32 @@ def compare_groups(
             if gene_sums:
                 gene_sums.add(piece)
         if not genome.landscape.sites:
-            raise DataError(NO_SHARED_SITES)
-        false_sites, false_regions = genome.expected_by_chance(len(decoys))
-        regions = genome.regions(QValues(genome.seeds, false_regions))
-        # The rate is taken again, since joined windows are fewer calls.
-        site_q, region_q = QValues(genome.sites, false_sites), QValues(ScoreTally().add(regions.scores), false_regions)
-        rates = [site_q, region_q]
-        if tested_genes := gene_sums.test() if gene_sums else None:
-            rates.append(
-                QValues(
-                    ScoreTally().add(_counted(tested_genes, options)[tested_genes.sites > 0]), tested_genes.expected
-                )
-            )
-        # Gatekeeping: nothing passes unless the best of one list does so with Bonferroni's correction for the lists.
-        gate = _LISTS * min(rate.smallest for rate in rates)
-        for rate in rates:
-            rate.raise_to(gate)
+            raise DataError(_NO_SHARED_SITES)
+        sites, regions, rated_genes = _rated(genome, gene_sums.test() if gene_sums else None, len(decoys), options)
+    return Differences(sites, regions, rated_genes, genome.landscape, noise.shift, noise.likelier_groups, len(decoys))
 
-        sites = [_rated_sites(piece.sites, site_q, options) for piece in genome.pieces()]
-    regions = regions.take(np.flatnonzero(region_q(regions.scores) <= options.fdr))
-    rated_genes = None
-    if tested_genes:
-        rated_genes = Rated(
-            tested_genes, np.where(tested_genes.sites > 0, rates[2](_counted(tested_genes, options)), np.nan)
-        )
-    return Differences(
-        sites, Rated(regions, region_q(regions.scores)), rated_genes, genome.landscape, noise.shift, len(decoys)
+
+def _rated(
+    genome: "_ScannedGenome", genes: TestedGenes | None, decoys: int, options: DiffOptions
+) -> tuple[list[Rated[TestedSites]], Rated[Regions], Rated[TestedGenes] | None]:
+    false_sites, false_regions = genome.expected_by_chance(decoys)
+    regions = genome.regions(QValues(genome.seeds, false_regions))
+    rates = {
+        "sites": QValues(genome.sites, false_sites),
+        "regions": QValues(ScoreTally().add(regions.scores), false_regions),  # again: joined windows are fewer calls
+    }
+    if genes:
+        rates["genes"] = QValues(ScoreTally().add(_counted(genes, options)[genes.sites > 0]), genes.expected)
+    # Gatekeeping: nothing passes unless the best of one list does so with Bonferroni's correction for the lists.
+    gate = _LISTS * min(rate.smallest for rate in rates.values())
+    for rate in rates.values():
+        rate.raise_to(gate)
+
+    regions = regions.take(np.flatnonzero(rates["regions"](regions.scores) <= options.fdr))
+    return (
+        [_rated_sites(piece.sites, rates["sites"], options) for piece in genome.pieces()],
+        Rated(regions, rates["regions"](regions.scores)),
+        Rated(genes, np.where(genes.sites > 0, rates["genes"](_counted(genes, options)), np.nan)) if genes else None,
     )
 
 

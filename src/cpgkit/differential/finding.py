@@ -4,6 +4,8 @@ from cpgkit.differential.comparison import Differences
 from cpgkit.differential.linear import largest_change
 from cpgkit.differential.options import DiffOptions
 from cpgkit.methylome.design import Design
+from cpgkit.survey.outliers import Outlier, find_outliers
+from cpgkit.survey.similarity import Similarity
 
 NO_REPLICATES = (
     "with one sample a side the test is against sampling noise alone: it shows that the samples differ, not that the "
@@ -49,6 +51,20 @@ def finding(comparison: Differences, design: Design, options: DiffOptions, conte
     if not design.residual_df:
         sentences.append(f"W{NO_REPLICATES[1:]}.")
     return "\n".join(sentences)
+
+
+def suspect_samples(comparison: Differences, design: Design, similarity: Similarity, context: str) -> list[Outlier]:
+    """Those that stand apart over the whole genome, and those whose labels the differing regions speak against."""
+    outliers = find_outliers(similarity, [design.levels[group] for group in design.groups], context=context)
+    if any(outlier.kind == "label" for outlier in outliers):
+        return outliers
+    for name, given, likelier in zip(design.names, design.groups, comparison.likelier_groups, strict=True):
+        if given != likelier:
+            evidence = (
+                f"it is given as {design.levels[given]}, but far more differs with it in {design.levels[likelier]}"
+            )
+            outliers.append(Outlier(name, "label", f"{name} may be mislabelled: {evidence}."))
+    return outliers
 
 
 def _counted(number: int, noun: str) -> str:

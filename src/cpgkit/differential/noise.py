@@ -1,4 +1,4 @@
-"""All that is learnt before the scan: the samples' offsets, and how much stretches of each size vary."""
+"""All that is learnt before the scan: the samples' offsets, how much stretches vary, and suspect labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,14 +7,17 @@ import numpy as np
 
 from cpgkit.core.arrays import Ints
 from cpgkit.differential.linear import LinearModel
+from cpgkit.differential.mislabelling import likelier_groups
 from cpgkit.differential.shift import Shift, fit_shift
 from cpgkit.differential.stretches import (
+    TILE,
     WINDOW_SIZES,
     RunningSums,
     Stretches,
     cluster_edges,
     single_sites,
     summands,
+    tiled,
     windows,
 )
 from cpgkit.differential.variance import (
@@ -41,6 +44,7 @@ class Noise:
     shift: Shift
     of_sites: Prior
     of_windows: dict[int, Prior]
+    likelier_groups: Ints
 
     def of_genes(self, genes: Stretches, sites: Ints, design: Design) -> Iterator[tuple[Ints, Prior]]:
         """Classes of genes with like numbers of sites. Each has its own prior or, if too few, that of such windows."""
@@ -61,7 +65,8 @@ def learn_noise(training: Counts, design: Design, max_gap: int) -> Noise:
     of_sites = flat_prior(1, _SHARED_READS_DF)
     if design.residual_df:
         of_sites = fit_prior(single_sites(training, 0), model, by_level=False) or VAGUE
-    sums = RunningSums(summands(shift.removed_from(single_sites(training, of_sites.dispersion))))
+    sites = shift.removed_from(single_sites(training, of_sites.dispersion))
+    sums = RunningSums(summands(sites))
     keys = training.keys
     on_one_read = float(
         np.mean(np.searchsorted(keys, keys + _READ_LENGTH) - np.searchsorted(keys, keys - _READ_LENGTH))
@@ -75,7 +80,7 @@ def learn_noise(training: Counts, design: Design, max_gap: int) -> Noise:
         else:
             prior = _of_shared_reads(stretches, model, min(size, on_one_read))
         of_windows[size] = prior
-    return Noise(shift, of_sites, of_windows)
+    return Noise(shift, of_sites, of_windows, likelier_groups(tiled(sites), of_windows[TILE], design))
 
 
 def _of_shared_reads(stretches: Stretches, model: LinearModel, most: float) -> Prior:

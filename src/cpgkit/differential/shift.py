@@ -12,7 +12,7 @@ from scipy.special import fdtrc
 
 from cpgkit.core.arrays import Floats
 from cpgkit.differential.linear import LinearModel, reciprocal
-from cpgkit.differential.stretches import Stretches, from_sums, precision, summands
+from cpgkit.differential.stretches import TILE, Stretches, precision, tiled
 from cpgkit.differential.variance import MEDIAN_CHI_SQUARED
 from cpgkit.methylome.design import Design
 
@@ -20,7 +20,6 @@ _SIGNIFICANT = 0.01
 #: Replicates are taken to differ by about this in asin(sqrt(level)): 0.015 at a level of 0.5, and 0.003 at 0.01.
 _USUAL_SPREAD = 0.015
 _USUAL_SPREAD_DF = 2
-_TILE = 12  # sites
 _FAR = 3  # standard deviations
 _ROUNDS = 2
 
@@ -46,8 +45,8 @@ def fit_shift(sites: Stretches, design: Design) -> Shift:
         offsets -= (design.membership - design.membership.mean(axis=0))[:, 1:] @ of_groups
         return Shift(p_value, _is_widespread(sites, model, effects), offsets)
     for _ in range(_ROUNDS):
-        ordinary = _ordinary(_tiles(_less_offsets(sites, offsets)), model)
-        offsets = _regress(sites, np.repeat(ordinary, _TILE)[: len(sites.level)])
+        ordinary = _ordinary(tiled(_less_offsets(sites, offsets)), model)
+        offsets = _regress(sites, np.repeat(ordinary, TILE)[: len(sites.level)])
     return Shift(p_value, False, offsets)
 
 
@@ -62,13 +61,9 @@ def _test_mean_levels(sites: Stretches, design: Design, model: LinearModel) -> t
     return float(fdtrc(model.tested, df, fit.explained.item() / model.tested / variance)), fit.effects.ravel()
 
 
-def _tiles(sites: Stretches) -> Stretches:
-    return from_sums(np.add.reduceat(summands(sites), np.arange(0, len(sites.level), _TILE), axis=1))
-
-
 def _is_widespread(sites: Stretches, model: LinearModel, effects: Floats) -> bool:
     """Whether three quarters of the genome went the way of its mean. Tiles at a level of 0 or 1 have no say."""
-    tiles = _tiles(sites)
+    tiles = tiled(sites)
     agreement = np.sign(effects @ model.fit(tiles.values, tiles.weights).effects[:, 0])
     return bool(agreement @ tiles.variance > tiles.variance.sum() / 2)
 

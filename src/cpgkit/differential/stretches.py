@@ -17,6 +17,7 @@ from cpgkit.methylome.counts import Counts
 #: Each is about half as long again as the one before, so that some window fits any run of changed sites closely.
 WINDOW_SIZES = (5, 7, 10, 14, 20, 28, 40, 60, 90)
 FEWEST_SITES = 3  # in a region
+TILE = 14  # one of those sizes
 _STEPS_PER_WINDOW = 6
 #: Added to a site's variance in its weight, so that a site whose few reads agree does not outweigh its neighbours.
 _VARIANCE_FLOOR = 0.1
@@ -86,6 +87,11 @@ def from_sums(sums: Floats) -> Stretches:
     return Stretches(
         deviations * reciprocal(weights), weights * (weight * per_emphasis), level, variances * per_emphasis
     )
+
+
+def tiled(sites: Stretches) -> Stretches:
+    """Runs of ``TILE`` sites end to end, whatever their gaps."""
+    return from_sums(np.add.reduceat(summands(sites), np.arange(0, len(sites.level), TILE), axis=1))
 
 
 class RunningSums:
