@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import BASELINES, CPGKIT, Case, Result, cached, measure
-from simulate.matrices import save, save_as_deeptools, simulate_matrix
+from simulate.matrices import save, save_as_deeptools, simulate_conditions, simulate_matrix
 
 ROWS, FLANK = 20_784, 200
 
@@ -42,6 +42,17 @@ def _deeptools(folder: Path, scale: float) -> None:
     cached(folder / "deeptools.gz", write)
 
 
+def _groups(folder: Path, scale: float) -> None:
+    def write(path: Path) -> None:
+        groups = simulate_conditions(34, 3, 3, (0.1, 0.2), rows=int(15_000 * scale), flank=100)[:2]
+        for stem, matrices in zip("ct", groups, strict=True):
+            for number, matrix in enumerate(matrices, 1):
+                save(matrix, folder / f"{stem}{number}.tsv")
+        path.touch()
+
+    cached(folder / "groups.made", write)
+
+
 _SPARSE = _table("cg.tsv", 15_000, 250, changed=0.05)
 
 CASES = [
@@ -52,6 +63,20 @@ CASES = [
         _table("chh.tsv", 10_000, 100, cpg_scale=10),
         "compare chh.tsv --out-dir out",
         "cpgkit.compare('chh.tsv').summary",
+    ),
+    Case(
+        "compare --completion paper",
+        "15,000 x 500",
+        _SPARSE,
+        "compare cg.tsv --completion paper --out-dir out",
+        "cpgkit.compare('cg.tsv', cpgkit.CompareOptions(completion='paper')).summary",
+    ),
+    Case(
+        "compare, 3 against 3",
+        "6 x 15,000 x 200",
+        _groups,
+        "compare --control c1.tsv c2.tsv c3.tsv --treatment t1.tsv t2.tsv t3.tsv --out-dir out",
+        "cpgkit.compare(control=['c1.tsv', 'c2.tsv', 'c3.tsv'], treatment=['t1.tsv', 't2.tsv', 't3.tsv']).contrast",
     ),
     Case(
         "compare --block-size",

@@ -3,6 +3,7 @@
 ``python -m benchmarks.compare_errors one|groups [pooled|paper]``
 """
 
+import logging
 import sys
 
 import numpy as np
@@ -81,6 +82,7 @@ def _rates(found: list[tuple[float, dict]]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    logging.disable()
     scenarios, simulate = {"one": (SCENARIOS, outcomes), "groups": (GROUP_SCENARIOS, group_outcomes)}[sys.argv[1]]
     print("Simulation,Truth,Naive,Paired,COMPARE,Interval holds the truth,Width")
     for index, (name, settings) in enumerate(scenarios.items(), 1):

@@ -66,6 +66,14 @@ CASES = [
         "cpgkit.matrix('animal.cov.gz', 'animal.gff3')",
     ),
     Case(
+        "matrix --separate",
+        "2 samples of 2 million sites",
+        _ANIMAL,
+        "matrix --calls animal.cov.gz animal.cov.gz --name a --name b "
+        "--annotation animal.gff3 --separate --out-dir out",
+        "cpgkit.matrix(dict.fromkeys('ab', 'animal.cov.gz'), 'animal.gff3', separate=True).tables",
+    ),
+    Case(
         "matrix, unsorted CHH, bins",
         "2 million sites, 10,000 scaffolds",
         _methylome("plant", "plant.report", 10_000, 40e6, context="CHH", shuffled=True),

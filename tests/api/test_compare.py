@@ -106,11 +106,14 @@ def test_each_option_has_an_effect(small, option):
     assert not cpgkit.compare(small, cpgkit.CompareOptions(**option)).summary.equals(cpgkit.compare(small).summary)
 
 
-def test_min_values_decides_what_is_stray():
+def test_a_raised_min_values_is_obeyed():
     levels = pd.DataFrame(noisy_levels(1, rows=400), columns=range(-4, 4))
-    levels.iloc[50:, 0] = np.nan
-    left_out = [cpgkit.compare(levels, cpgkit.CompareOptions(min_values=n)).sides.sparse_columns[0] for n in (10, 30)]
-    assert left_out == [0, 1]
+    levels.iloc[200:, 0] = np.nan
+    results = [cpgkit.compare(levels, cpgkit.CompareOptions(min_values=least)) for least in (10, 100, 400)]
+    assert [result.sides.sparse_columns.tolist() for result in results] == [[0, 0], [1, 0], [4, 4]]
+    assert "paired, " in results[2].conclusion
+    assert "nan" not in results[2].conclusion
+    assert results[2].figure().axes[2].texts[-1].get_text().startswith("too few values")
 
 
 def test_deeptools_test_data(test_data):

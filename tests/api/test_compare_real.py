@@ -80,7 +80,7 @@ def test_bins_do_not_change_the_answer(plants, sixteen):
     assert re.sub(r"[\d.e-]{3,}", "", binned.conclusion) == re.sub(r"[\d.e-]{3,}", "", plain.conclusion)
 
 
-def test_the_dip_at_transcription_starts_and_its_loss(plants):
+def test_the_dip_at_transcription_starts(plants):
     matrices = plants("CG", "tss", 2000, 20)
     assert cpgkit.compare(matrices["WT"]).conclusion.startswith("CG methylation dips at transcription starts")
 

@@ -44,7 +44,8 @@ def slow_fit(design, levels, ridge=0, centre=0):
 
 def slow_completion(design, levels, options):
     seen, expected = ~np.isnan(levels), np.full(levels.shape, np.nan)
-    penalty = (1, slow_fit(design[seen], levels[seen], 0.1)) if options.pooled else ()
+    mean_alone = [special.logit(levels[seen].mean()), 0, 0, 0, 0, 0, 0]
+    penalty = (1, slow_fit(design[seen], levels[seen], 0.1, mean_alone)) if options.pooled else ()
     for column, rows in enumerate(seen.T):
         if options.pooled or rows.sum() >= 10:
             coefficients = slow_fit(design[rows, column], levels[rows, column], *penalty)

@@ -147,6 +147,7 @@ def compare(
 ) -> ContrastResult: ...
 
 
+@tool
 def compare(
     matrix: "Data | None" = None,
     options: CompareOptions | None = None,
@@ -176,7 +177,6 @@ def compare(
     )
 
 
-@tool
 def _compare_one(data: Data, options: CompareOptions, name: str | None, threads: int | None) -> CompareResult:
     matrix = _read(data, "the matrix", options, threads)
     sample = one_line(name) or matrix.labels.sample or name_of(data)
@@ -188,7 +188,6 @@ def _compare_one(data: Data, options: CompareOptions, name: str | None, threads:
     return CompareResult(conclude(comparison, names), names, comparison)
 
 
-@tool
 def _compare_groups(
     groups: Sequence[Any], options: CompareOptions, given: Sequence[str] | None, threads: int | None
 ) -> ContrastResult:

@@ -105,6 +105,7 @@ def matrix(
 ) -> MatricesResult: ...
 
 
+@tool
 def matrix(
     calls: Samples,
     annotation: Data,
@@ -125,10 +126,13 @@ def matrix(
     separate: make a matrix for each of the calls. The result's ``tables`` holds them by name.
     threads: the cores to use; by default those at hand, up to four.
     """
-    options, reading = options or MatrixOptions(), reading or CallsOptions()
+    from cpgkit.api.frame import ResultFrame
+
+    settings = options or MatrixOptions(), reading or CallsOptions(), [name] if name else None, threads
     if separate:
-        return separate_matrices(calls, annotation, options, reading, None, threads)
-    return _as_frame(calls, annotation, options, reading, [name] if name else None, threads)
+        return separate_matrices(calls, annotation, *settings)
+    built = pooled_matrix(calls, annotation, *settings)
+    return ResultFrame.of(matrix_frame(built.matrix), partial(_from_frame, built.files), built.matrix.labels.sample)
 
 
 @tool
@@ -174,21 +178,6 @@ def separate_matrices(
         return MatricesResult(
             {each.name: sample_matrix(read, [each], found, options, labels[each.name]) for each in read.samples}
         )
-
-
-@tool
-def _as_frame(
-    calls: Samples,
-    annotation: Data,
-    options: MatrixOptions,
-    reading: CallsOptions,
-    names: Sequence[str] | None,
-    threads: int | None,
-) -> "ResultFrame":
-    from cpgkit.api.frame import ResultFrame
-
-    built = pooled_matrix(calls, annotation, options, reading, names, threads)
-    return ResultFrame.of(matrix_frame(built.matrix), partial(_from_frame, built.files), built.matrix.labels.sample)
 
 
 def _from_frame(files: int, frame: "pd.DataFrame") -> MatrixResult:

@@ -18,8 +18,10 @@ from cpgkit.core.arrays import Bools, Floats, Ints
 FOLDS = 10
 #: The ridge that holds each column to its side's fit, in pooled completion.
 SHRINKAGE = 1.0
-#: Ridges toward zero, which keep a side's fit, and a column's in the paper's completion, finite under separation.
-SIDE_RIDGE, PAPER_RIDGE = Ridge(0.1), Ridge(1e-8)
+#: The ridge that holds a side's fit to its mean level, so that a few high levels among low ones do not steer it.
+SIDE_SHRINKAGE = 0.1
+#: This only keeps the paper's fits finite under separation.
+PAPER_RIDGE = Ridge(1e-8)
 
 _START_CELLS = 4000
 _NEARLY_NONE = 1e-7  # about where the paper's ridge stops a sum of tendencies that heads for 0
@@ -61,12 +63,13 @@ class Completion:
 
 
 def complete(side: Side, other: Side, options: CompareOptions, *, roughly: bool = False) -> Completion:
+    # The paper's separated fits creep toward their limit, and so need the finer tolerances.
     rough, full = (ROUGH, FINE) if options.pooled else (FINE, EXACT)
     tolerance = rough if roughly else full
     terms, width = Terms(side, other, options), side.shape[1]
     # A fit to a sample of the cells is a good start for all the others.
     sample = slice(None, None, 1 + len(side.rows) // _START_CELLS)
-    start = _fit_all(terms.observed[:, sample], terms.levels[sample], np.zeros(terms.count), ROUGH).coefficients
+    start = _fit_all(terms.observed[:, sample], terms.levels[sample], None, ROUGH).coefficients
     pooled = _fit_all(terms.observed, terms.levels, start, tolerance) if options.pooled else None
     ridge = Ridge(SHRINKAGE, pooled.coefficients) if pooled else PAPER_RIDGE
     completed = np.ones(width, bool) if pooled else side.compared
@@ -107,11 +110,16 @@ def cross_validate(completion: Completion, random: np.random.Generator) -> Float
     return held_out
 
 
-def _fit_all(design: Floats, levels: Floats, start: Floats, tolerance: float, used: Bools | None = None) -> Regression:
+def _fit_all(
+    design: Floats, levels: Floats, start: Floats | None, tolerance: float, used: Bools | None = None
+) -> Regression:
     """One regression for cells of all columns."""
     weights = np.ones(len(levels), bool) if used is None else used
+    mean_alone = np.zeros(len(design))
+    mean_alone[ONE] = _logit(np.sum(levels, dtype=float, where=weights), weights.sum())
+    ridge, start = Ridge(SIDE_SHRINKAGE, mean_alone), mean_alone if start is None else start
     solved, information = fit(
-        design[None], levels[None, None], weights[None, None], start[None, None], SIDE_RIDGE, tolerance
+        design[None], levels[None, None], weights[None, None], start[None, None], ridge, tolerance
     )
     return Regression(solved[0, 0], information[0, 0])
 
@@ -134,7 +142,11 @@ def _with_own_z(start: Floats, design: Floats, levels: Floats, weights: Bools) -
     # Cells that are alone in their rows all have the terms (1, 0, 1, 1), so the fit gives them their mean level.
     alone = design[:, B, None] * weights
     count, total = alone.sum(-1), np.vecdot(alone, levels)
-    logit = np.log((total + _NEARLY_NONE) / (count - total + _NEARLY_NONE))
     starts = np.tile(start, (len(design), 1, 1))
-    starts[..., B] = np.where(count > 0, logit - start[ONE] - start[Y], 0)
+    starts[..., B] = np.where(count > 0, _logit(total, count) - start[ONE] - start[Y], 0)
     return starts
+
+
+def _logit(total: Floats | float, count: Floats | float) -> Floats:
+    """Of a mean level, and finite even if that is 0 or 1."""
+    return np.asarray(np.log((total + _NEARLY_NONE) / (count - total + _NEARLY_NONE)))

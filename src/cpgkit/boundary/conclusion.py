@@ -32,8 +32,8 @@ def conclude(comparison: Comparison, names: Names) -> str:
     found = steps.findings[method]
     if math.isnan(found.p_value):
         return (
-            f"Too few regions have values to compare {names.methylation} between {up} and {down}{sample}; "
-            "add regions or reads."
+            f"Too few regions have values on both sides to compare {names.methylation} "
+            f"between {up} and {down}{sample}; add regions or reads."
         )
     evidence = f"{_evidence(found, options)}; {_METHOD_WORDS[method]}, {steps.estimates[method].rows.sum():,} regions"
     turn = _turn(comparison.shape, options)
@@ -133,6 +133,8 @@ def _naive_clause(comparison: Comparison, method: str) -> str:
     naive = comparison.steps.clusters("naive").test(same_columns.step, options.conf_level)
     if method != "compare" or math.isnan(naive.difference):
         naive = comparison.steps.findings["naive"]
+    if math.isnan(naive.difference):
+        return ""
     subject = f"the naive difference of {signed(naive.difference)}"
     if not naive.p_value < options.alpha:
         return f"{subject} is within chance"

@@ -6,7 +6,7 @@ by Welch's t-test. Without them, the regions are the units, each paired with its
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations
 from operator import add
@@ -121,10 +121,11 @@ def _difference(groups: Sequence[Sequence[_Measure]], clusters: Clusters, option
     )
     finding = clusters.test(change, options.conf_level, allowance)
     if max(map(len, groups)) > 1:
-        # A few individuals may agree by chance, but their steps cannot be known better than the regions allow.
         error, freedom = _welch([[measure.quantity.value for measure in group] for group in groups])
-        floor = allowance._replace(least_error=finding.standard_error)
-        finding = t_test(change.value, error, freedom, options.conf_level, floor)
+        individuals = t_test(change.value, error, freedom, options.conf_level, Allowance(allowance.biases))
+        # A few individuals may agree by chance, but their steps cannot be known better than the regions allow.
+        wider = max(finding, individuals, key=lambda each: each.ci_high)
+        finding = replace(wider, p_value=max(finding.p_value, individuals.p_value))
     return Difference(control.quantity.value, treatment.quantity.value, finding)
 
 

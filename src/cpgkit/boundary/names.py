@@ -1,5 +1,6 @@
 """What sentences, tables and figures call things: the options' names, or else those that the matrix carries."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -82,7 +83,9 @@ def signed(value: float) -> str:
 
 
 def plain(size: float) -> str:
-    return f"{size:.3f}" if size >= 0.01 else f"{size:.4f}"
+    """Three decimals, or up to six if two significant digits need them."""
+    decimals = 1 - math.floor(math.log10(size)) if 0 < size < 0.01 else 3
+    return f"{size:.{min(decimals, 6)}f}"
 
 
 def p_text(p_value: float) -> str:

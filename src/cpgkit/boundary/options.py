@@ -35,7 +35,7 @@ class CompareOptions:
     sample: which sample of a deepTools matrix, by label or number.
     group: which of its groups of regions; all by default.
     block_size: only cells within this many columns predict a cell; the whole side by default.
-    min_values: a column with fewer values is left out; under pooled completion, only if most have far more.
+    min_values: a column with fewer values is left out. Pooled completion lowers the default in sparse matrices.
     permutations: how many shuffled matrices measure the bias of completion.
     conf_level: the level of the intervals, and of the conclusion's tests.
     seed: for the shuffles and the cross-validation.

@@ -61,9 +61,12 @@ def with_values(up: Side, down: Side) -> Bools:
 
 
 def compared_columns(matrix: Matrix, options: CompareOptions) -> Bools:
-    """In a mean of columns, one with a lone value weighs as much as any, so those with too few are left out."""
+    """In a mean of columns, one with a lone value weighs as much as any, so those with too few are left out.
+
+    Pooled completion can use sparse columns, so unless the limit was raised it leaves out only the strays.
+    """
     counts = np.bincount(matrix.columns, minlength=matrix.shape[1])
-    if not options.pooled:
+    if not options.pooled or options.min_values > CompareOptions.min_values:
         return counts >= options.min_values
     by_side = np.split(counts, [matrix.upstream_width])
     return np.concatenate([side >= min(options.min_values, _STRAY * np.median(side[side > 0])) for side in by_side])

@@ -41,7 +41,7 @@ def configure(parser: Parser) -> None:
     add("--group", type=str, help="which of its groups of regions (default: all)")
     add("--completion", choices=COMPLETIONS, help="let sparse columns borrow from their side, or fit each as published")
     add("--block-size", type=int, help="predict a cell only from those within N columns (default: the whole side)")
-    add("--min-values", help="leave out stray columns with fewer values")
+    add("--min-values", help="leave out columns with fewer values; in sparse matrices the default is lowered")
     add("--permutations", help="permuted matrices that measure the bias of completion")
     add("--conf-level", help="the level of the intervals")
     add("--seed", help="for the permutations and the cross-validation")

@@ -248,7 +248,7 @@ def test_frames(read):
 def test_deeptools_samples_groups_and_strands(read):
     matrix = read(DEEPTOOLS, sample="b")
     assert matrix.regions == ["chr1:100:+:plus", "chr1:300:-:minus", "chr1:600:.:chr1:600-700"]
-    assert (matrix.positions.tolist(), matrix.labels) == ([-2, -1, 0, 1], Labels("b", boundary="tss"))
+    assert (matrix.positions.tolist(), matrix.labels) == ([-2, -1, 0, 1], Labels("b"))
     np.testing.assert_array_equal(dense(matrix), [[_, 0.05, 0.1, _], [_, 0.3, 0.25, _], [_] * 4])
     first = read(DEEPTOOLS.replace("TSS", "TES").replace("100\t200", "100,150\t120,200"), sample="1", group="g1")
     assert first.regions == ["chr1:200:+:plus", "chr1:200:-:minus"]

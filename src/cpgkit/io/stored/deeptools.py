@@ -11,7 +11,7 @@ import polars as pl
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError, examples
-from cpgkit.methylome.region_matrix import Labels, Matrix, region_fields, require_size
+from cpgkit.methylome.region_matrix import Matrix, region_fields, require_size
 
 MARK = b"@{"
 BED_COLUMNS = ("chrom", "start", "end", "name", "score", "strand")
@@ -23,7 +23,6 @@ _DISTORTING = {
     "min threshold": ("--minThreshold", "regions were chosen by their levels"),
     "max threshold": ("--maxThreshold", "regions were chosen by their levels"),
 }
-_BOUNDARIES = {"TSS": "tss", "TES": "tes", "center": "center"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class ChosenPart:
     columns: range
     positions: Ints
     reference_point: str | None
-    labels: Labels
+    sample: str
 
 
 @dataclass(frozen=True)
@@ -161,11 +160,8 @@ def _select(header: dict[str, Any], sample_name: str | None, group_name: str | N
     columns = range(column_edges[sample], column_edges[sample + 1])
     bin_size = int(setting("bin size"))
     positions = (np.arange(len(columns)) - int(setting("upstream")) // bin_size) * bin_size
-    point = setting("ref point")
-    labels = Labels(
-        " ".join(str(samples[sample]).split()) or None, boundary=None if any_mode else _BOUNDARIES.get(point)
-    )
-    return ChosenPart((row_edges[-1], column_edges[-1]), rows, columns, positions, point, labels)
+    shape, label = (row_edges[-1], column_edges[-1]), " ".join(str(samples[sample]).split())
+    return ChosenPart(shape, rows, columns, positions, setting("ref point"), label)
 
 
 def _place(kind: str, wanted: str, labels: list[str]) -> int:

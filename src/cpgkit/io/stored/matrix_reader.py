@@ -119,7 +119,8 @@ def _read_deeptools(
         if seen != height:
             raise DataError(f"the header promises {height:,} rows, but there are {seen:,}. Run computeMatrix again.")
 
-    return replace(_assemble(rows(), positions, options), labels=chosen.labels)
+    # Its reference point is called TSS whatever the regions are, and so names no boundary.
+    return replace(_assemble(rows(), positions, options), labels=Labels(chosen.sample or None))
 
 
 def _require_likely_size(source: Source, first: Block) -> None:
