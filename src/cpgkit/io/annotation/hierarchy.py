@@ -7,32 +7,33 @@ from typing import NamedTuple
 import polars as pl
 
 from cpgkit.core.errors import DataError, examples
-from cpgkit.io.annotation.gff import MARKS, starts_run
+from cpgkit.io.annotation.attributes import MARKS
+from cpgkit.io.annotation.gff_rows import EXONS, PARTS, Rows, starts_run
 from cpgkit.io.annotation.model import PLACE, Annotation, coordinates_name, merge_parts
 
-_EXONS = ["exon", "pseudogenic_exon", "noncoding_exon", "coding_exon"]
-_UTRS = ["utr", "five_prime_utr", "three_prime_utr", "5utr", "3utr", "5'-utr", "3'-utr"]
-_PARTS = [*_EXONS, *_UTRS, "cds", "start_codon", "stop_codon"]
 _IDENTITY = ("name", "chrom", "strand")  # of a transcript
 _DEPTH = 3  # from a gene to its primary transcript, a miRNA and its exons
 
 _type = pl.col("type")
-_is_exon, _is_part = _type.is_in(_EXONS), _type.is_in(_PARTS)
+_is_exon, _is_part = _type.is_in(EXONS), _type.is_in(PARTS)
 _is_gene = _type.cat.ends_with("gene") & pl.col("parent").is_null()
-_as_text = pl.col(pl.Categorical).cast(pl.String)
+_is_whole = _type.is_in(["mrna", "transcript"])
+_as_given = (
+    pl.col(pl.Categorical).cast(pl.String),
+    pl.col("^(start|end)$").cast(pl.Int64),
+)  # the types that callers get
 
 
 class _Transcripts(NamedTuple):
     heads: pl.DataFrame  # a row for each, in order
-    parts: pl.DataFrame  # ``transcript``, ``type``, ``start``, ``end``, ``phase`` and the marks
+    rows: pl.DataFrame  # all the file's, with the ``transcript`` that each is a part of
 
 
 class GffAnnotation(Annotation):
-    def __init__(self, source: str, rows: pl.DataFrame) -> None:
-        """``rows`` are as ``gff`` makes them."""
+    def __init__(self, source: str, rows: Rows) -> None:
         self.source = source
-        self._rows = rows
-        self._coded = rows.schema["type"]
+        self._rows, self._part_ids = rows
+        self._coded = self._rows.schema["type"]
 
     @cached_property
     def types(self) -> list[str]:
@@ -47,14 +48,14 @@ class GffAnnotation(Annotation):
         return dict(self._rows.filter(pl.col("circular") & (pl.col("start") == 0)).select("chrom", "end").iter_rows())
 
     def as_table(self) -> pl.DataFrame:
-        rows = self._rows.with_columns(gene=self._genes_of_rows())
+        rows = self._with_ids(pl.repeat(True, pl.len())).with_columns(gene=self._genes_of_rows())
         classes = ["class"] if rows["class"].count() else []
         columns = ("chrom", "start", "end", "strand", "type", "gene", "id", "parent", *classes, "phase", *MARKS)
-        return rows.select(columns).with_columns(_as_text)
+        return rows.select(columns).with_columns(*_as_given)
 
     @cached_property
     def owners(self) -> pl.DataFrame:
-        return self._assembled.heads.select("transcript", "name", "gene", "class").with_columns(_as_text)
+        return self._assembled.heads.select("transcript", "name", "gene", "class").with_columns(*_as_given)
 
     @cached_property
     def exons(self) -> pl.DataFrame:
@@ -66,7 +67,7 @@ class GffAnnotation(Annotation):
 
     @cached_property
     def cds_ends(self) -> pl.DataFrame:
-        heads, parts = self._assembled
+        heads, rows = self._assembled
         is_cds = _type == "cds"
 
         def has_codon(codon: str) -> pl.Expr:
@@ -74,8 +75,8 @@ class GffAnnotation(Annotation):
 
         open_5, open_3 = (pl.col(mark) | self._in_transcript_with(pl.col(mark)) for mark in ("partial_5", "partial_3"))
         vague = self._in_transcript_with(is_cds & pl.col("partial")) & ~open_5 & ~open_3  # either end may be open
-        in_order = parts.select("transcript", "type", "start", "phase").filter(is_cds).group_by("transcript")
-        phases = in_order.agg(
+        coding = rows.select("transcript", "type", "start", "phase").filter(is_cds)
+        phases = coding.group_by("transcript").agg(
             left=pl.col("phase").min_by("start").fill_null(0), right=pl.col("phase").max_by("start").fill_null(0)
         )
         in_frame = pl.when(pl.col("strand") == "+").then("left").otherwise("right") == 0
@@ -87,7 +88,7 @@ class GffAnnotation(Annotation):
 
     @cached_property
     def declared_genes(self) -> pl.DataFrame:
-        genes = self._rows.filter(_is_gene).with_columns(_as_text)
+        genes = self._rows.filter(_is_gene).with_columns(*_as_given)
         return genes.select(*PLACE, "class", gene=pl.coalesce("id", coordinates_name()))
 
     def of_type(self, kind: str) -> pl.DataFrame:
@@ -95,11 +96,19 @@ class GffAnnotation(Annotation):
         if lacking := [name for name in kinds if name not in self.types]:
             cause = f"there is no feature of type {examples(lacking)}. The types are {examples(self.types, 20)}."
             raise DataError(cause, self.source)
-        rows = self._rows.filter(_type.is_in(kinds))
+        rows = self._with_ids(_type.is_in(kinds))
         if len(kinds) > 1:  # an element and its fragments, say, are one feature
-            rows = rows.filter(~pl.col("parent").is_in(rows["id"].drop_nulls().implode()).fill_null(False))
-        rows = rows.select(*PLACE, "id", "class").with_columns(_as_text)
+            rows = rows.filter(
+                ~pl.col("parent").cast(pl.String).is_in(rows["id"].drop_nulls().implode()).fill_null(False)
+            )
+        rows = rows.select(*PLACE, "class", "id").with_columns(*_as_given)
         return rows.select(*PLACE, "class", name=pl.coalesce("id", coordinates_name())).unique(maintain_order=True)
+
+    def _with_ids(self, chosen: pl.Expr) -> pl.DataFrame:
+        """The chosen rows, with the ``id`` of parts too, as text."""
+        wanted = self._rows.select(chosen).to_series()
+        rows = self._rows.filter(wanted)
+        return rows.with_columns(rows["id"].cast(pl.String).fill_null(self._part_ids.of(wanted)))
 
     @cached_property
     def _declared(self) -> pl.DataFrame:
@@ -117,12 +126,13 @@ class GffAnnotation(Annotation):
 
     @cached_property
     def _assembled(self) -> _Transcripts:
-        parts = self._without_proteins(self._owned_parts())
-        parts = parts.with_columns(name=self._isoform_names(parts))
-        opens_run = parts.select(starts_run(*_IDENTITY)).to_series()
-        runs = parts.select(*_IDENTITY, "owner", "gene", "class").filter(opens_run)
-        heads = runs.unique(_IDENTITY, keep="first", maintain_order=True).with_row_index("transcript")
-        numbers = runs.join(heads, on=_IDENTITY, maintain_order="left")["transcript"]
+        rows = self._without_proteins(self._rows.with_columns(owner=self._owners()))
+        rows = rows.with_columns(name=self._isoform_names(rows))
+        opens_run = rows.select(starts_run(*_IDENTITY)).to_series()
+        runs = rows.select(*_IDENTITY, "owner", "gene", "class", "type").filter(opens_run)
+        heads = runs.drop_nulls("name").unique(_IDENTITY, keep="first", maintain_order=True)
+        heads = heads.sort(_is_whole, maintain_order=True).with_row_index("transcript")
+        numbers = runs.join(heads, on=_IDENTITY, how="left", maintain_order="left")["transcript"]
 
         heads = heads.join(self._declared, on="owner", how="left", maintain_order="left")
         # A gene named like its transcript, as in UCSC's GTF, says nothing about isoforms.
@@ -135,57 +145,55 @@ class GffAnnotation(Annotation):
             pl.coalesce("owner_class", "class").alias("class"),
             gene=pl.coalesce(told, own_gene),
         )
-        parts = parts.select(
-            "type", "start", "end", "phase", *MARKS, transcript=numbers.gather(opens_run.cum_sum() - 1)
+        return _Transcripts(heads, self._rows.with_columns(transcript=numbers.gather(opens_run.cum_sum() - 1)))
+
+    def _owners(self) -> pl.Series:
+        """The id of what each part belongs to. A transcript without parts stands for its own exon."""
+        rows = self._rows.with_columns(
+            owner=pl.when(_is_part).then(pl.coalesce("parent", "id", "gene")).when(_is_whole).then("id")
         )
-        return _Transcripts(heads, parts)
+        unnamed = rows.select((_is_part | _is_whole) & pl.col("owner").is_null()).to_series().arg_true()
+        if len(unnamed):
+            names = rows.select(PLACE)[unnamed].select(coordinates_name().cast(self._coded)).to_series()
+            rows = rows.with_columns(rows["owner"].scatter(unnamed, names))
+        with_parts = rows.select(pl.col("owner").filter(_is_part).unique()).to_series()
+        has_parts = _is_whole & pl.col("owner").is_in(with_parts.implode())
+        return rows.select(pl.when(~has_parts).then("owner")).to_series()
 
-    def _owned_parts(self) -> pl.DataFrame:
-        """The parts, each with its ``owner``'s id. A transcript without any is its own exon."""
-        parts = self._rows.filter(_is_part).with_columns(owner=pl.coalesce("parent", "id", "gene"))
-        wholes = self._rows.filter(_type.is_in(["mrna", "transcript"])).with_columns(owner="id")
-        parts, wholes = self._named(parts), self._named(wholes)
-        childless = wholes.filter(~pl.col("owner").is_in(parts.filter(starts_run("owner"))["owner"].implode()))
-        return pl.concat([parts, childless.with_columns(type=pl.lit("exon", self._coded))])
-
-    def _named(self, rows: pl.DataFrame) -> pl.DataFrame:
-        unnamed = rows["owner"].is_null().arg_true()
-        if unnamed.is_empty():
-            return rows
-        names = rows[unnamed].select(coordinates_name().cast(self._coded)).to_series()
-        return rows.with_columns(owner=rows["owner"].scatter(unnamed, names))
-
-    def _without_proteins(self, parts: pl.DataFrame) -> pl.DataFrame:
+    def _without_proteins(self, rows: pl.DataFrame) -> pl.DataFrame:
         """TAIR gives each CDS its protein as a second parent."""
+        owners = rows["owner"].unique().drop_nulls()
         declared = self._declared.filter(pl.col("owner_type").is_in(["protein", "polypeptide"]))["owner"]
-        owners = parts["owner"].filter(parts.select(starts_run("owner")).to_series())
-        proteins = pl.concat([declared, owners.filter(owners.cast(pl.String).str.ends_with("-Protein"))])
+        proteins = owners.filter(owners.cat.ends_with("-Protein") | owners.is_in(declared.implode()))
         if proteins.is_empty():
-            return parts
+            return rows
         of_protein = pl.col("owner").is_in(proteins.implode())
-        return parts.filter(~of_protein | of_protein.all().over("type", *PLACE))
+        return rows.with_columns(owner=pl.when(~of_protein | of_protein.all().over("type", *PLACE)).then("owner"))
 
-    def _isoform_names(self, parts: pl.DataFrame) -> pl.Series:
+    def _isoform_names(self, rows: pl.DataFrame) -> pl.Series:
         """Each part's transcript. Without mRNA lines, the parts of a gene that share an ID are one isoform."""
-        genes = self._declared.filter("owner_is_gene")["owner"]
-        direct = (
-            parts.select("owner", "id", "type").with_row_index("row").filter(pl.col("owner").is_in(genes.implode()))
-        )
-        chained = (pl.len().over("owner", "id") > 1) & pl.col("id").is_not_null()
-        with_its_exons = _is_exon.any().over("owner", "id") | ~_is_exon.any().over("owner")
+        of_gene = pl.col("owner").is_in(self._declared.filter("owner_is_gene")["owner"].implode())
+        wanted = rows.select(of_gene.fill_null(False)).to_series()
+        if not wanted.any():
+            return rows["owner"]
+        direct = rows.select("owner", "type").filter(wanted)
+        direct = direct.with_columns(row=wanted.arg_true(), part_id=self._part_ids.of(wanted))
+        chained = (pl.len().over("owner", "part_id") > 1) & pl.col("part_id").is_not_null()
+        with_its_exons = _is_exon.any().over("owner", "part_id") | ~_is_exon.any().over("owner")
         apart = direct.filter(chained & with_its_exons)
-        return parts["owner"].clone().scatter(apart["row"], apart["id"]) if apart.height else parts["owner"]
+        return rows["owner"].clone().scatter(apart["row"], apart["part_id"].cast(self._coded))
 
     def _in_transcript_with(self, condition: pl.Expr) -> pl.Expr:
         """Whether a row's ``transcript`` has a part that meets the condition."""
-        heads, parts = self._assembled
-        meeting = parts.select(pl.col("transcript").filter(condition)).to_series()
+        heads, rows = self._assembled
+        meeting = rows.select(pl.col("transcript").filter(condition).drop_nulls()).to_series()
         return pl.lit(pl.repeat(False, heads.height, eager=True).scatter(meeting, True)).gather(pl.col("transcript"))
 
     def _merged(self, chosen: pl.Expr) -> pl.DataFrame:
-        heads, parts = self._assembled
-        merged = merge_parts(parts.lazy().filter(chosen).select("transcript", "start", "end").collect())
-        sequences = heads.select("chrom", "strand").with_columns(_as_text)[merged["transcript"]]
+        heads, rows = self._assembled
+        wanted = rows.select(chosen & pl.col("transcript").is_not_null()).to_series()
+        merged = merge_parts(rows.select("transcript", "start", "end").filter(wanted)).with_columns(*_as_given)
+        sequences = heads.select("chrom", "strand").with_columns(*_as_given)[merged["transcript"]]
         return merged.hstack(sequences).select("transcript", *PLACE)
 
     def _genes_of_rows(self) -> pl.Series:
@@ -197,7 +205,5 @@ class GffAnnotation(Annotation):
             rows = rows.select("own", "is_part", gene=pl.coalesce("gene", reached), parent="owner_gene")
         named = self._rows.join(self._declared, left_on="parent", right_on="owner", how="left", maintain_order="left")
         # Where genes have no lines, a transcript's parent is still its gene.
-        told = named.select(
-            pl.when(_is_part).then("owner_gene").when(_type.is_in(["mrna", "transcript"])).then("parent")
-        )
+        told = named.select(pl.when(_is_part).then("owner_gene").when(_is_whole).then("parent"))
         return rows.select(pl.coalesce("gene", told.to_series(), "own")).to_series()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import dropwhile
 from typing import NamedTuple, Self
 
 from cpgkit.core.errors import DataError
@@ -84,7 +85,8 @@ def find_layout(lines: Sequence[str], is_header: Callable[[list[str]], bool] | N
     if not content:
         raise DataError(NO_ROWS)
     _refuse_other_kinds(filled[0].text)
-    rows = _Rows.judged_from(content, is_header)
+    below_remarks = list(dropwhile(lambda line: line.startswith("#"), content))
+    rows = _Rows.judged_from(below_remarks or content, is_header)
     if surplus := rows.surplus_end(content):
         layout = find_layout([line.removesuffix(surplus) for line in lines], is_header)
         return replace(layout, surplus_end=layout.surplus_end + surplus)

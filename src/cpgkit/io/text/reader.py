@@ -36,6 +36,8 @@ Wanted: TypeAlias = Mapping[str, tuple[int, type]]
 Parsed = TypeVar("Parsed")
 
 SNIFFED_LINES = 200
+_MOST_REMARKS = 2_000_000
+_REMARKS = re.compile(rb"(?:#.*\n)*+")
 
 
 class TableReader:
@@ -52,12 +54,7 @@ class TableReader:
         """``blocks`` is the source's text, for a caller that has already begun to read it."""
         self.name = describe(source)
         blocks = blocks or line_blocks(source, block_bytes)
-        head: list[Block] = []
-        for block in blocks:
-            head.append(block)
-            if block.first_line + block.lines > SNIFFED_LINES:
-                break
-        text = b"\n".join(b"".join(block.data for block in head).split(b"\n", SNIFFED_LINES)[:-1])
+        head, text = _top_of(blocks)
         self._blocks: Iterator[Block] = chain(head, blocks)
         if escapes_quotes(text):
             text = with_doubled_quotes(text)
@@ -249,6 +246,22 @@ class TableReader:
                     column = to_numbers(column, kind, frame["line"], self.labels[place], self.layout.decimal_comma)
             columns.append(column.fill_nan(None) if kind is float else column)
         return frame.with_columns(columns)
+
+
+def _top_of(blocks: Iterator[Block]) -> tuple[list[Block], bytes]:
+    """The first blocks, and the lines to judge the layout by. Some programs list every sequence above the rows."""
+    head: list[Block] = []
+    remarks = 0  # the leading lines that start with #
+    for block in blocks:
+        head.append(block)
+        if remarks == block.first_line - 1 and block.first_line < _MOST_REMARKS:
+            remarks += _REMARKS.match(block.data)[0].count(b"\n")  # type: ignore[index]  # it always matches
+        if block.first_line + block.lines > remarks + SNIFFED_LINES:
+            break
+    lines = b"".join(block.data for block in head).split(b"\n", remarks + SNIFFED_LINES)[:-1]
+    for place in range(SNIFFED_LINES, remarks - 1):  # the last may be the header
+        lines[place] = b""
+    return head, b"\n".join(lines)
 
 
 def refuse_rows(rows: pl.DataFrame, source: str, *checks: tuple[pl.Expr, str]) -> None:

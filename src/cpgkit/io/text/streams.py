@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple, TypeAlias
 
@@ -147,6 +148,7 @@ def line_blocks(source: Source, size: int = BLOCK_BYTES) -> Iterator[Block]:
         yield Block(rest + b"\n", line, 1, ended=False)
 
 
+@cache
 def _raise_mmap_threshold() -> None:
     """Make the C allocator reuse freed memory for blocks and temporary arrays.
 
