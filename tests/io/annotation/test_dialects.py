@@ -144,7 +144,7 @@ def test_regions_of_each_kind(read):
     }
     assert {kind: regions(found, kind, ("name", "start", "end")) for kind in expected} == expected
     assert regions(found, None, "class") == regions(found, "intron", "class") == [("coding",)]
-    with pytest.raises(DataError, match="no feature of type 'island'. The types are 'gene', 'mrna'"):
+    with pytest.raises(DataError, match=r"no feature of type 'island'\. The types are 'gene', 'mrna'"):
         regions(found, "island")
 
 

@@ -55,6 +55,11 @@ def test_numeric_gene_ids_are_no_row_numbers(tmp_path):
     assert table.read({"id": (0, str)})["id"].to_list() == ["7157", "672"]
 
 
+def test_a_table_without_numbers_may_have_a_title(tmp_path):
+    table = opened(tmp_path, "My study\n\nid\tgroup\na\tx\nb\ty\n", is_header=lambda cells: "group" in cells)
+    assert (table.layout.header, table.layout.sample) == (["id", "group"], [["a", "x"], ["b", "y"]])
+
+
 def test_plain_text_may_be_named_gz(tmp_path):
     assert opened(tmp_path, TABS.format(""), "x.gz").read(WANTED).drop("line").rows() == ROWS
 

@@ -145,6 +145,10 @@ class GffAnnotation(Annotation):
             pl.coalesce("owner_class", "class").alias("class"),
             gene=pl.coalesce(told, own_gene),
         )
+        # A transcript without a class of its own has its gene's.
+        classes = self._declared.select("owner_class", gene="owner")
+        heads = heads.join(classes, on="gene", how="left", maintain_order="left")
+        heads = heads.with_columns(pl.coalesce("class", "owner_class")).drop("owner_class")
         return _Transcripts(heads, self._rows.with_columns(transcript=numbers.gather(opens_run.cum_sum() - 1)))
 
     def _owners(self) -> pl.Series:

@@ -161,8 +161,8 @@ class _Rows:
 
     def first_of(self, lines: Sequence[str]) -> int:
         """The first line with a value, or else the first of the rows without one that lead up to it."""
-        if not self.numeric:
-            return 1  # nothing tells a header from a row, so there is taken to be one
+        if not self.numeric:  # nothing tells a header from a row, so there is taken to be one
+            return next((index for index, line in enumerate(lines) if self._is_known_header(line)), 0) + 1
         start = next((index for index, line in enumerate(lines) if self._has_value(line)), len(lines))
         while start and self._lacks_values(lines[start - 1]):
             start -= 1
@@ -203,11 +203,12 @@ class _Rows:
         ends_in_a_value = len(cells) == self.width and is_number(cells[-1])
         return not ends_in_a_value and not any(map(is_missing, cells))
 
+    def _is_known_header(self, line: str) -> bool:
+        return self.is_header is not None and self.is_header(split_line(line, self.separator))
+
     def _has_value(self, line: str) -> bool:
         row = split_line(line, self.separator)
-        if line.startswith(COMMENT_MARKS):
-            return False
-        if self.is_header and self.is_header(row):
+        if line.startswith(COMMENT_MARKS) or self._is_known_header(line):
             return False
         if len(row) != self.width and self._is_title(line):
             return False
