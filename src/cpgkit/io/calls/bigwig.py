@@ -6,25 +6,23 @@ The libraries for this format search the names anew for every query, which takes
 
 import os
 import struct
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from cpgkit.core.arrays import Ints
-from cpgkit.core.coordinates import key_of
+from cpgkit.core.arrays import Floats, Ints, ranges
+from cpgkit.core.coordinates import key_of, position_of
 from cpgkit.core.errors import DataError
 from cpgkit.core.intervals import Cover
 from cpgkit.io.text.streams import Source, describe, regular_file
-
-#: Entries of the index, with the fields of _SECTION. ``start`` and ``end`` may be narrowed to the part that is wanted.
-Sections: TypeAlias = NDArray[np.void]
 
 
 class Wanted(NamedTuple):
@@ -33,6 +31,28 @@ class Wanted(NamedTuple):
     ids: Ints
     starts: Ints
     ends: Ints
+
+
+class Visit(NamedTuple):
+    """One section, and the stretches of it that are wanted, in order."""
+
+    id: int
+    offset: int
+    size: int
+    starts: Sequence[int] = (0,)
+    ends: Sequence[int] = (1 << 32,)
+
+
+class _Piece(NamedTuple):
+    """Consecutive items of one section, as stored."""
+
+    kind: int
+    id: int
+    rows: int
+    first: int  # the start of the first, where items have none of their own
+    step: int
+    span: int
+    items: bytes
 
 
 _MAGIC = (0x888FFC26).to_bytes(4, "little")
@@ -47,12 +67,14 @@ _SECTION = np.dtype(
 )
 _SECTION_HEADER = struct.Struct("<II4xIIBxH")  # the sequence's id, the start, step and span; the kind and the count
 _BEDGRAPH, _VARIABLE_STEP, _FIXED_STEP = 1, 2, 3
+_WORDS = {_BEDGRAPH: 3, _VARIABLE_STEP: 2, _FIXED_STEP: 1}  # in an item: start, end, value; start, value; value
 _MAX_SECTION_BYTES = _SECTION_HEADER.size + 12 * 0xFFFF
 _MAX_READ_BYTES = 1 << 26
 
 _DAMAGE: Any = (OSError, ValueError, TypeError, KeyError, OverflowError, struct.error, isal_zlib.error)
 _HEAD_SECTIONS = 20  # always read, to tell whether the strands are merged
-_BATCH_BYTES = 2 << 20  # as stored
+_BATCH_BYTES = 1 << 20  # of wanted rows, as stored
+_LEAST_SHARE = 1 / 16  # that a section counts for in its batch, however little of it is wanted
 
 
 def is_bigwig(source: Source) -> bool:
@@ -89,48 +111,54 @@ class BigWig:
         return pl.DataFrame({"chrom": self._names, "rows": sizes.astype(np.int64)})
 
     def head(self) -> pl.DataFrame:
-        return self.rows(self._sections[:_HEAD_SECTIONS])
+        return self.rows(_whole(self._sections[:_HEAD_SECTIONS]))
 
-    def batches(self, wanted: Wanted | None) -> list[Sections]:
+    def batches(self, wanted: Wanted | None) -> list[list[Visit]]:
         """The sections after the head that may hold wanted rows."""
         sections = self._sections[_HEAD_SECTIONS:]
         if wanted and self._has_summary:  # without one, only all the levels show their unit
-            sections = _narrowed(sections, wanted)
-        cuts = np.flatnonzero(np.diff(np.cumsum(sections["size"]) // _BATCH_BYTES)) + 1
-        return np.split(sections, cuts) if len(sections) else []
+            visits, sizes = _overlapping(sections, wanted)
+        else:
+            visits, sizes = _whole(sections), sections["size"]
+        cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _BATCH_BYTES)) + 1
+        return [visits[first:last] for first, last in pairwise([0, *cuts.tolist(), len(visits)]) if first < last]
 
-    def rows(self, sections: Sections) -> pl.DataFrame:
+    def rows(self, visits: Iterable[Visit]) -> pl.DataFrame:
         with self._opened() as stream:
-            places = sections[["offset", "size", "start", "end"]].tolist()
-            parts = [self._section(stream, *place) for place in places]
-        starts, ends, levels = np.concatenate([np.empty((0, 3), "<u4"), *parts]).T
+            pieces = [piece for visit in visits for piece in self._pieces(stream, visit)]
+            parts = [_rows(kind, list(same)) for kind, same in groupby(pieces, lambda piece: piece.kind)]
+        starts, ends, levels = np.concatenate([np.empty((3, 0), np.uint32), *parts], axis=1)
+        ids = np.repeat(np.array([piece.id for piece in pieces], np.uint32), [piece.rows for piece in pieces])
         return pl.DataFrame(
             {
-                "chrom": self._names.gather(np.repeat(sections["id"], [len(part) for part in parts])),
+                "chrom": self._names.gather(ids),
                 "start": starts.astype(np.int64),
                 "end": ends.astype(np.int64),
-                "level": pl.Series(levels.copy().view("<f4"), nan_to_null=True),
+                "level": pl.Series(levels.view(np.float32), nan_to_null=True),
             }
         ).with_columns(line=0)
 
-    def _section(self, stream: IO[bytes], offset: int, size: int, low: int, high: int) -> NDArray[np.uint32]:
-        """Rows of start, end and the bits of the value, from the last that starts at or before ``low`` to ``high``."""
-        data = _read(stream, offset, size)
+    def _pieces(self, stream: IO[bytes], visit: Visit) -> Iterator[_Piece]:
+        """Without NumPy, whose calls would take longer than unpacking a small section does."""
+        data = _read(stream, visit.offset, visit.size)
         if self._compressed:
             inflater = isal_zlib.decompressobj()
             data = inflater.decompress(data, _MAX_SECTION_BYTES + 1)
             if not inflater.eof:  # where the checksum is
                 raise ValueError("a section is incomplete")
         _, first, step, span, kind, count = _SECTION_HEADER.unpack_from(data)
-        fields = {_BEDGRAPH: 3, _VARIABLE_STEP: 2, _FIXED_STEP: 1}[kind]
-        items = np.frombuffer(data, "<u4", count * fields, _SECTION_HEADER.size).reshape(count, fields)
-        starts = first + step * np.arange(count, dtype=np.uint32) if kind == _FIXED_STEP else items[:, 0]
-        near = slice(max(bisect_right(starts.data, low) - 1, 0), bisect_right(starts.data, high))
-        if kind == _BEDGRAPH:
-            return items[near].copy()
-        rows = np.empty((len(starts[near]), 3), np.uint32)
-        rows[:, 0], rows[:, 1], rows[:, 2] = starts[near], starts[near] + span, items[near, -1]
-        return rows
+        width = _WORDS[kind]
+        words = memoryview(data)[_SECTION_HEADER.size :].cast("I")[: count * width]
+        if len(words) < count * width:
+            raise ValueError("a section is incomplete")
+        starts = range(first, first + step * count, step) if kind == _FIXED_STEP else words[::width]
+        done = 0
+        for start, end in zip(visit.starts, visit.ends, strict=True):
+            low = max(bisect_right(starts, start) - 1, done)  # the row before may reach into the stretch
+            done = bisect_left(starts, end, low)
+            if low < done:
+                items = words[low * width : done * width].tobytes()
+                yield _Piece(kind, visit.id, done - low, starts[low], step, span, items)
 
     @contextmanager
     def _opened(self) -> Iterator[IO[bytes]]:
@@ -142,17 +170,41 @@ class BigWig:
             raise DataError(cause, self._source) from None
 
 
-def _narrowed(sections: Sections, wanted: Wanted) -> Sections:
-    """The sections that overlap a wanted stretch, each cut to run from its first such stretch to its last."""
-    origins = key_of(sections["id"].astype(np.int64), np.zeros(len(sections), np.int64))
-    starts, ends = Cover(key_of(wanted.ids, wanted.starts), key_of(wanted.ids, wanted.ends)).stretches()
-    firsts = np.searchsorted(ends, origins + sections["start"], "right")
-    lasts = np.searchsorted(starts, origins + sections["end"]) - 1
-    overlap = firsts <= lasts
-    sections, origins = sections[overlap], origins[overlap]
-    sections["start"] = np.maximum(sections["start"], starts[firsts[overlap]] - origins)
-    sections["end"] = np.minimum(sections["end"], ends[lasts[overlap]] - origins)
-    return sections
+def _whole(sections: NDArray[np.void]) -> list[Visit]:
+    return [Visit(*section) for section in sections[["id", "offset", "size"]].tolist()]
+
+
+def _overlapping(sections: NDArray[np.void], wanted: Wanted) -> tuple[list[Visit], Floats]:
+    """The sections that overlap a wanted stretch, and about how many of their bytes are wanted."""
+    cover = Cover(key_of(wanted.ids, np.maximum(wanted.starts, 0)), key_of(wanted.ids, wanted.ends))
+    starts, ends = cover.stretches()
+    ids = sections["id"].astype(np.int64)
+    firsts = np.searchsorted(ends, key_of(ids, sections["start"]), "right")
+    lasts = np.searchsorted(starts, key_of(ids, sections["end"]))
+    overlap = firsts < lasts
+    sections, firsts, lasts = sections[overlap], firsts[overlap], lasts[overlap]
+    lows, highs = position_of(starts).tolist(), position_of(ends).tolist()
+    visits = [
+        Visit(whole.id, whole.offset, whole.size, lows[first:last], highs[first:last])
+        for whole, first, last in zip(_whole(sections), firsts.tolist(), lasts.tolist(), strict=True)
+    ]
+    bases = np.append(0, np.cumsum(ends - starts))
+    shares = (bases[lasts] - bases[firsts]) / np.maximum(sections["end"] - sections["start"], 1)
+    return visits, sections["size"] * shares.clip(_LEAST_SHARE, 1)
+
+
+def _rows(kind: int, pieces: list[_Piece]) -> NDArray[np.uint32]:
+    """The starts, the ends and the bits of the values, of pieces of one kind."""
+    items = np.frombuffer(b"".join([piece.items for piece in pieces]), "<u4").reshape(-1, _WORDS[kind]).T
+    if kind == _BEDGRAPH:
+        return items
+    counts = np.array([piece.rows for piece in pieces])
+    starts = items[0]
+    if kind == _FIXED_STEP:
+        firsts, steps = np.repeat([(piece.first, piece.step) for piece in pieces], counts, axis=0).T
+        starts = (firsts + steps * ranges(np.zeros_like(counts), counts)).astype(np.uint32)
+    spans = np.repeat(np.array([piece.span for piece in pieces], np.uint32), counts)
+    return np.stack((starts, starts + spans, items[-1]))
 
 
 def _leaves(stream: IO[bytes], root: int, item: np.dtype[np.void], key_bytes: int) -> NDArray[np.void]:
