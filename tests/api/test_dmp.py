@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -217,6 +218,28 @@ def test_the_annotations_spelling_is_matched_and_another_assembly_refused(run, s
 
 def test_the_default_rule_needs_counts(run, small):
     assert "line 2: there are no read counts" in run(*small(), "--rule=fdr", status=1).err
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_tables_as_r_saves_them(separator, test_data, tmp_path):
+    """write.csv names the column of row numbers with an empty string, and write.table not at all."""
+    for name in ("treatment1", "models"):
+        table = read(test_data / f"{name}.tsv", dtype=str, keep_default_na=False)
+        rows = [
+            [*([""] if separator == "," else []), *table],
+            *([str(at + 1), *row] for at, row in enumerate(table.values)),
+        ]
+        lines = (
+            separator.join(
+                cell if re.fullmatch(r"NA|Inf|-?\d[\d.e+-]*", cell) and at else f'"{cell}"'
+                for at, cell in enumerate(row)
+            )
+            for row in rows
+        )
+        (tmp_path / f"{name}.txt").write_text("\n".join(lines) + "\n")
+    saved = cpgkit.dmp(tmp_path / "treatment1.txt", models=tmp_path / "models.txt").dmps
+    assert len(saved) > 50
+    assert saved.equals(cpgkit.dmp(test_data / "treatment1.tsv", models=test_data / "models.tsv").dmps)
 
 
 def test_names_may_differ_from_the_models_by_extensions(test_data):

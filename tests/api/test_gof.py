@@ -71,6 +71,13 @@ def test_other_kinds_of_file_are_not_fitted(name, test_data):
         cpgkit.gof(test_data / name, GofOptions(column=4))
 
 
+@pytest.mark.parametrize(("row", "column"), [("gene{at}\t{value}", None), ("chr1\t{at}\t{end}\t{value}", 4)])
+def test_bare_ratios_and_levels_are_not_fitted(row, column, tmp_path):
+    rows = [row.format(at=at, end=at + 1, value=value) for at, value in enumerate(VALUES)]
+    with pytest.raises(DataError, match="not a divergence table"):
+        cpgkit.gof(listing(tmp_path / "x", rows), GofOptions(column=column))
+
+
 def test_a_missing_file_stops_the_run(run, tmp_path):
     err = run(
         "gof", listing(tmp_path / "good", VALUES), tmp_path / "absent", "--out-dir", tmp_path / "out", status=1

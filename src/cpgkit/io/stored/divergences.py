@@ -29,6 +29,8 @@ class Values(NamedTuple):
 
 def read_values(source: Source, column: str | int | None, threads: int | None) -> Values:
     reader = _open(source)
+    if reader.layout.header is None:
+        _refuse_look_alikes(reader, column)
     place = reader.find(DEFAULT_DIVERGENCE) if column is None else reader.place(column)
     if place is None:
         place = reader.only_numeric_column("--column")
@@ -49,6 +51,23 @@ def read_sites(source: Source, column: str, threads: int | None) -> tuple[Iterat
 def _open(source: Source) -> TableReader:
     require_kind(source, DIVERGENCES)
     return TableReader(source)
+
+
+def _refuse_look_alikes(reader: TableReader, column: str | int | None) -> None:
+    """Tables without a header whose numbers would fit well enough, and mean nothing."""
+    rows = reader.layout.sample
+    remedy = "Give the table that 'cpgkit divergence' makes from methylation calls."
+    if rows and reader.layout.width >= 4 and all(_starts_with_interval(row) for row in rows):
+        raise DataError(f"this looks like a bedGraph or BED file, not a divergence table. {remedy}", reader.name)
+    if column is None and reader.layout.width == 2 and reader.numeric_columns() == [1]:
+        raise DataError(
+            f"this looks like the names and ratios of 'cpgkit cpgoe', not a divergence table. {remedy}", reader.name
+        )
+
+
+def _starts_with_interval(row: list[str]) -> bool:
+    start, end = row[1:3]
+    return start.isdecimal() and end.isdecimal() and int(start) < int(end)
 
 
 def _context(reader: TableReader) -> str | None:
