@@ -110,7 +110,7 @@ def test_each_filter_is_counted(run, tmp_path):
 
 
 def test_levels_without_counts(tmp_path):
-    references = [write_text(tmp_path / "a", "c\t0\t1\t10\n"), write_text(tmp_path / "b", "c\t0\t1\t0.62\n")]
+    references = [write_text(tmp_path / "a", "c\t0\t1\t10\n"), write_text(tmp_path / "b", "c\t0\t1\t62\n")]
     (row,) = cpgkit.divergence(references, write_text(tmp_path / "c", "c\t0\t1\t64\n")).to_dict("records")
     assert (row["p1"], row["p2"], row["hdiv"]) == pytest.approx((0.36, 0.64, 0.2**2 + 0.2**2))
     assert np.isnan([row["c1"], row["t2"]]).all()

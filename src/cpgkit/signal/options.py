@@ -99,7 +99,7 @@ class DmpOptions:
     column: the divergence that the models describe, if they were fitted to bare numbers.
     fdr: the share of a sample's DMPs that may be false, under the rule "fdr".
     rule: "fdr" tests the reads against sampling noise and the variation between individuals. "cut-point" is
-        Methyl-IT's published rule, which keeps about 5% of the sites whatever has happened.
+        Methyl-IT's published rule, which keeps a few per cent of the sites whatever has happened.
     """
 
     significance: float = SIGNIFICANCE
