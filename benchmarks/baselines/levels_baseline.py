@@ -37,7 +37,7 @@ for path in sys.argv[2:]:
     windows[path] = sums.c / sums.n
     sites = sites[sites.n >= 3].assign(level=lambda rows: rows.c / rows.n)
     distributions[path] = sites.groupby(["context", (sites.level * 10).astype(int).clip(upper=9)]).size()
-    cg[path] = sites[sites.context == "CG"].set_index(["chrom", "pos"]).level
+    cg[path] = sites[sites.context == "CG"].set_index(["chrom", "pos"])["level"]
     sites = sites.sort_values("pos")
     for name, regions in features.items():
         regions = regions.sort_values("start").reset_index(names="region")
@@ -45,12 +45,12 @@ for path in sys.argv[2:]:
         hits = hits[hits.pos <= hits.end]
         offset = np.where(hits.strand == "+", hits.pos - hits.start, hits.end - hits.pos)
         column = offset * 20 // (hits.end - hits.start + 1)
-        rows = hits.groupby(["context", "region"]).level.agg(["mean", "size"])
+        rows = hits.groupby(["context", "region"])["level"].agg(["mean", "size"])
         averages[path, name] = pd.DataFrame(
             {
-                "M": hits.groupby("context").level.mean(),
+                "M": hits.groupby("context")["level"].mean(),
                 "R": rows["mean"].groupby("context").mean(),
-                "C": hits.groupby(["context", column]).level.mean().groupby("context").mean(),
+                "C": hits.groupby(["context", column])["level"].mean().groupby("context").mean(),
                 "correlation": rows.groupby("context").apply(lambda part: part["mean"].corr(part["size"])),
             }
         )

@@ -1,15 +1,15 @@
 """One page on all samples: their levels and depths, by kind of region and along the genome, and how alike they are."""
 
 import re
-from collections.abc import Callable, Sequence
-from os.path import commonprefix
-from string import digits
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import FigureBase
+from matplotlib.figure import SubFigure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.coordinates import sequence_of
@@ -17,7 +17,7 @@ from cpgkit.methylome.sites import run_starts
 from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.lettering import legible, legible_names
 from cpgkit.plots.series import MOST_SERIES, SERIES_COLOURS, percent_ticks
-from cpgkit.plots.similarity import draw_correlation, draw_pca, say_instead
+from cpgkit.plots.similarity import MOST_LETTERS, MOST_TICKS, draw_correlation, draw_pca, say_instead
 from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY, PAGE_WIDTH, RED
 from cpgkit.survey.arithmetic import ratio, run_means
 from cpgkit.survey.contexts import context_label
@@ -28,7 +28,16 @@ from cpgkit.survey.overview import Overview
 MOST_NAMES = 24
 MOST_FEATURES = 10
 _TRACK_POINTS = 250
-_SETTINGS = {"xtick.labelsize": 6.5, "ytick.labelsize": 6.5, "axes.labelsize": 7, "axes.titlesize": 7.5}
+_SETTINGS = {
+    "xtick.labelsize": 6.5,
+    "ytick.labelsize": 6.5,
+    "axes.labelsize": 7,
+    "axes.titlesize": 7.5,
+    "axes.titley": 1,
+    "axes.titlepad": 3,
+    "axes.labelpad": 2,
+}
+_LEFT, _RIGHT, _HEADING = 0.55, 0.12, 0.27  # inches
 
 
 class _Look(NamedTuple):
@@ -42,8 +51,8 @@ class _Look(NamedTuple):
 
 def levels_figure(overview: Overview) -> PaperFigure:
     count, contexts = len(overview.samples), len(overview.contexts)
-    rows: list[tuple[str, float, Callable[[FigureBase, Overview, _Look], None]]] = [
-        ("Samples", min(0.75 + 0.12 * count, 0.75 + 0.09 * MOST_NAMES) if count <= MOST_NAMES else 1.6, _draw_samples),
+    rows: list[tuple[str, float, Callable[[SubFigure, Overview, _Look], None]]] = [
+        ("Samples", min(0.75 + 0.12 * count, 0.65 + 0.08 * MOST_NAMES) if count <= MOST_NAMES else 1.6, _draw_samples),
         ("Levels of single sites, on a square-root scale", 1.35, _draw_distributions),
     ]
     if overview.features:
@@ -52,17 +61,42 @@ def levels_figure(overview: Overview) -> PaperFigure:
         )
     rows.append(("Along the genome", 0.85 + 0.33 * contexts, _draw_tracks))
     if count > 2:
-        rows.append((f"How alike the samples' {context_label(overview.contexts[0])} sites are", 2.2, _draw_likeness))
+        rows.append((f"How alike the samples' {context_label(overview.contexts[0])} sites are", 2.4, _draw_likeness))
     elif count == 2:
         rows.append((f"One sample against the other, in windows of {overview.windows.size / 1000:g} kb", 2, _draw_pair))
     heights = [height for _, height, _ in rows]
     texts = [*overview.names, *(overview.groups or ()), *overview.features, *overview.sequences[:1000]]
-    with new_figure(sum(heights), texts, _SETTINGS, layout="constrained") as figure:
+    with new_figure(sum(heights), texts, _SETTINGS) as figure:
         panels = figure.subfigures(len(rows), 1, height_ratios=heights, squeeze=False).flat
-        for letter, panel, (title, _, draw) in zip("ABCDE", panels, rows, strict=False):
-            panel.suptitle(f"{letter}   {title}", x=0.005, ha="left", fontsize=8.5, fontweight="bold")
+        for letter, panel, (title, height, draw) in zip("ABCDE", panels, rows, strict=False):
+            panel.suptitle(
+                f"{letter}   {title}", x=0.008, y=1 - 0.06 / height, ha="left", fontsize=8.5, fontweight="bold"
+            )
             draw(panel, overview, _look(overview))
     return figure
+
+
+def _grid(
+    panel: SubFigure, shape: tuple[int, int], left: float, bottom: float, top: float, gap: float, **shared: Any
+) -> list[Axes]:
+    """A row or column of axes, with margins in inches. Matplotlib's own layout would double the time to draw."""
+    height, count = panel.bbox.height / panel.dpi, max(shape)
+    room = PAGE_WIDTH - left - _RIGHT if shape[0] == 1 else height - bottom - top
+    space = gap * count / (room - gap * (count - 1))
+    margins = {
+        "left": left / PAGE_WIDTH,
+        "right": 1 - _RIGHT / PAGE_WIDTH,
+        "bottom": bottom / height,
+        "top": 1 - top / height,
+    }
+    grid = margins | {"wspace": space, "hspace": space}
+    return list(panel.subplots(*shape, squeeze=False, gridspec_kw=grid, **shared).flat)
+
+
+def _widest(texts: Iterable[str], size: float = 6.5) -> float:
+    """In inches."""
+    font = FontProperties(size=size)
+    return max((text_to_path.get_text_width_height_descent(text, font, False)[0] for text in texts), default=0) / 72
 
 
 def _look(overview: Overview) -> _Look:
@@ -80,7 +114,7 @@ def _look(overview: Overview) -> _Look:
     return _Look(colours, lines, flagged, key)
 
 
-def _draw_samples(panel: FigureBase, overview: Overview, look: _Look) -> None:
+def _draw_samples(panel: SubFigure, overview: Overview, look: _Look) -> None:
     measures = {f"{_title(context)} level (%)": 100 * overview.levels(context) for context in overview.contexts}
     if any(sample.has_counts for sample in overview.samples):
         measures["Reads per site"] = np.array([sample.depth for sample in overview.samples])
@@ -88,7 +122,12 @@ def _draw_samples(panel: FigureBase, overview: Overview, look: _Look) -> None:
         measures["Non-conversion (%)"] = 100 * rates
     count = len(overview.samples)
     places = np.arange(1, count + 1)
-    row = panel.subplots(1, len(measures), sharey=True, squeeze=False)[0]
+    labels = [
+        f"{label} *" if name in look.flagged else label
+        for name, label in zip(overview.names, legible_names(overview.names, 24), strict=True)
+    ]
+    left = max(_widest(labels) + (0.15 if count <= MOST_NAMES else 0.3), _LEFT)
+    row = _grid(panel, (1, len(measures)), left, 0.38, _HEADING, 0.2, sharey=True)
     for axes, (label, values) in zip(row, measures.items(), strict=True):
         bars = axes.barh(places, values, 0.75 if count <= MOST_NAMES else 1, color=look.colours, linewidth=0)
         if count <= MOST_SERIES:
@@ -96,10 +135,6 @@ def _draw_samples(panel: FigureBase, overview: Overview, look: _Look) -> None:
         axes.set(xlabel=label, xlim=(0, (1.3 if count <= MOST_SERIES else 1.05) * (np.nanmax(values) or 1)))
         axes.set_xticks([tick for tick in _few_ticks(axes) if tick <= 100 or "%" not in label])
         axes.tick_params(axis="y", length=0)
-    labels = [
-        f"{label} *" if name in look.flagged else label
-        for name, label in zip(overview.names, legible_names(overview.names, 24), strict=True)
-    ]
     if count <= MOST_NAMES:
         row[0].set_yticks(places, labels, fontsize=6.5 if count <= MOST_SERIES else 5.5)
     else:
@@ -134,17 +169,17 @@ def _title(context: str) -> str:
     return label[0].upper() + label[1:]
 
 
-def _by_context(panel: FigureBase, overview: Overview, label: str) -> dict[str, Axes]:
-    row = panel.subplots(1, len(overview.contexts), squeeze=False)[0]
+def _by_context(panel: SubFigure, overview: Overview, label: str, bottom: float = 0.38) -> dict[str, Axes]:
+    row = _grid(panel, (1, len(overview.contexts)), _LEFT, bottom, _HEADING + 0.13, 0.4)
     for axes, context in zip(row, overview.contexts, strict=True):
-        axes.set_title(_title(context), pad=2)
+        axes.set_title(_title(context))
         axes.yaxis.set_major_formatter(percent_ticks())
         axes.locator_params(axis="y", nbins=4)
     row[0].set_ylabel(label)
     return dict(zip(overview.contexts, row, strict=True))
 
 
-def _draw_distributions(panel: FigureBase, overview: Overview, look: _Look) -> None:
+def _draw_distributions(panel: SubFigure, overview: Overview, look: _Look) -> None:
     edges = np.linspace(0, 100, DISTRIBUTION_BINS + 1)
     count = len(overview.samples)
     for context, axes in _by_context(panel, overview, "Sites (%)").items():
@@ -162,15 +197,17 @@ def _draw_distributions(panel: FigureBase, overview: Overview, look: _Look) -> N
         axes.set(xlim=(0, 100), ylim=(0, 1), xlabel="Level (%)")
 
 
-def _draw_features(panel: FigureBase, overview: Overview, look: _Look) -> None:
+def _draw_features(panel: SubFigure, overview: Overview, look: _Look) -> None:
     features = overview.features[:MOST_FEATURES]
     # The fourth place is a gap, which parts one kind's line from the next.
     places = np.arange(len(features))[:, None] + [-0.27, 0, 0.27, np.nan]
     labels = legible_names([feature.replace("_", " ") for feature in features], 14)
     room = (PAGE_WIDTH / len(overview.contexts) - 0.4) / len(features)
-    slanted = max(map(len, labels)) * 0.055 > room
+    slanted = _widest(labels) > 0.95 * room
     size = 2.5 if len(overview.samples) <= MOST_SERIES else 1
-    for context, axes in _by_context(panel, overview, "Level (%)").items():
+    for context, axes in _by_context(
+        panel, overview, "Level (%)", 0.3 + (_widest(labels) / 2 if slanted else 0.05)
+    ).items():
         for sample, line in zip(overview.samples, look.lines, strict=True):
             if levels := sample.contexts.get(context):
                 values = [(one.M, one.R, one.C, np.nan) for one in map(levels.features.__getitem__, features)]
@@ -186,12 +223,12 @@ def _draw_features(panel: FigureBase, overview: Overview, look: _Look) -> None:
         axes.set(xlim=(-0.5, len(features) - 0.5), ylim=(0, 1.05 * axes.get_ylim()[1]))
 
 
-def _draw_tracks(panel: FigureBase, overview: Overview, look: _Look) -> None:
+def _draw_tracks(panel: SubFigure, overview: Overview, look: _Look) -> None:
     size = overview.windows.size
     sequences, total = _longest_sequences(overview)
     shown = sum(map(len, sequences.values()))
     joined = -(-shown // _TRACK_POINTS)  # windows to a point
-    column = panel.subplots(len(overview.contexts), 1, sharex=True, squeeze=False)[:, 0]
+    column = _grid(panel, (len(overview.contexts), 1), _LEFT, 0.38, _HEADING, 0.1, sharex=True)
     origins = np.cumsum([0, *map(len, sequences.values())]) * size / 1e6
     starts = [np.arange(0, len(windows), joined) for windows in sequences.values()]
     centres = [
@@ -202,7 +239,7 @@ def _draw_tracks(panel: FigureBase, overview: Overview, look: _Look) -> None:
         for sample, line in zip(overview.samples, look.lines, strict=True):
             if levels := sample.contexts.get(context):
                 means = map(run_means, (levels.windows[windows] for windows in sequences.values()), starts)
-                thin = line | {"linewidth": min(line["linewidth"], 0.6)}
+                thin: dict[str, Any] = line | {"linewidth": min(line["linewidth"], 0.6)}
                 track = _with_gaps(list(means))
                 alone = np.isnan(np.roll(track, 1)) & np.isnan(np.roll(track, -1))  # a line would not show these
                 axes.plot(places, track, marker=".", markevery=alone, markersize=1.5, **thin)
@@ -228,8 +265,9 @@ def _fitting_names(names: list[str], widths: Floats) -> dict[int, str]:
     """By place, the names that fit their sequences' widths in inches; if need be, without their shared prefix."""
     letters = widths / 0.048
     if any(len(name) > room for name, room in zip(names, letters, strict=True)):
-        prefix = commonprefix(names).rstrip(digits)
-        names = [name.removeprefix(prefix) for name in names]
+        prefix = re.split(r"\d", names[0])[0]
+        if all(name.startswith(prefix) for name in names):
+            names = [name.removeprefix(prefix) for name in names]
     fitting = {place: legible(name) for place, name in enumerate(names) if len(name) <= letters[place]}
     return fitting if widths[list(fitting)].sum() > widths.sum() / 2 else {}
 
@@ -249,14 +287,17 @@ def _with_gaps(pieces: Sequence[Floats]) -> Floats:
     return np.concatenate([np.append(piece, np.nan) for piece in pieces])
 
 
-def _draw_likeness(panel: FigureBase, overview: Overview, look: _Look) -> None:
+def _draw_likeness(panel: SubFigure, overview: Overview, look: _Look) -> None:
     assert overview.similarity
-    left, right = panel.subplots(1, 2)
+    side = 1.7 / PAGE_WIDTH
+    names = legible_names(overview.names, MOST_LETTERS) if len(overview.names) <= MOST_TICKS else []
+    left = panel.add_axes((max(_widest(names) + 0.35, _LEFT) / PAGE_WIDTH, 0.17, side, 0.7))
+    right = panel.add_axes((0.6, 0.17, 0.4 - _RIGHT / PAGE_WIDTH, 0.7))
     draw_correlation(left, overview.similarity)
     draw_pca(right, overview.similarity, overview.groups, look.flagged, look.colours)
 
 
-def _draw_pair(panel: FigureBase, overview: Overview, _: _Look) -> None:
+def _draw_pair(panel: SubFigure, overview: Overview, _: _Look) -> None:
     """Two samples' PCA is always the same picture, so their windows stand in."""
     assert overview.similarity
     names = legible_names(overview.names, 22)
@@ -272,4 +313,4 @@ def _draw_pair(panel: FigureBase, overview: Overview, _: _Look) -> None:
         axes.xaxis.set_major_formatter(percent_ticks())
         axes.locator_params(axis="x", nbins=4)
         if context == overview.contexts[0] and not np.isnan(correlation := overview.similarity.correlation[0, 1]):
-            axes.set_title(f"{_title(context)}; at single sites, r = {correlation:.2f}", pad=2)
+            axes.set_title(f"{_title(context)}; at single sites, r = {correlation:.2f}")

@@ -17,7 +17,7 @@ GROUP_COLOURS = SERIES_COLOURS
 MOST_LABELS = 12
 MOST_TICKS = 24
 _MOST_VALUES = 6
-_MOST_LETTERS = 18
+MOST_LETTERS = 18
 _LABEL_SIZE = 6
 
 
@@ -60,7 +60,7 @@ def draw_pca(
         keys = legible_names(list(dots), 20)
         axes.legend(dots.values(), keys, fontsize=6.5, handletextpad=0, borderaxespad=0, ncols=1 + len(dots) // 5)
     named = np.flatnonzero(placed & (ringed | (len(points) <= MOST_LABELS)))[:MOST_LABELS]
-    labels = legible_names(similarity.names, _MOST_LETTERS)
+    labels = legible_names(similarity.names, MOST_LETTERS)
     texts = {int(index): labels[index] for index in named}
     _label_points(axes, (points - centre) / (2 * reach) + 0.5, texts)
 
@@ -82,10 +82,11 @@ def draw_correlation(axes: Axes, similarity: Similarity) -> None:
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     if size <= MOST_TICKS:
-        texts = legible_names(similarity.names, _MOST_LETTERS)
+        texts = legible_names(similarity.names, MOST_LETTERS)
         font = 6.5 if size <= MOST_LABELS else 4.5
         numbers = [str(number + 1) for number in range(size)]  # upright names would take half the panel
-        axes.set_xticks(range(size), numbers, fontsize=font)
+        step = 1 if size <= MOST_LABELS else 2
+        axes.set_xticks(range(0, size, step), numbers[::step], fontsize=font)
         axes.set_yticks(
             range(size), [f"{text}  {number}" for text, number in zip(texts, numbers, strict=True)], fontsize=font
         )

@@ -30,7 +30,7 @@ _NOISE_LEFT = 0.25
 
 class Outlier(NamedTuple):
     sample: str
-    kind: Literal["label", "copy", "conversion", "level", "depth", "pattern"]
+    kind: Literal["label", "copy", "conversion", "level", "depth", "sites", "pattern"]
     sentence: str  # opens with the sample's name, and ends with a full stop
 
 
@@ -49,7 +49,7 @@ def find_outliers(
     found = [*_mislabelled(similarity, members), *_copies(similarity), *_in_conversion(similarity, non_conversion)]
     explained = {outlier.sample for outlier in found}
     found += [outlier for outlier in level_outliers(similarity, groups, context) if outlier.sample not in explained]
-    found += _in_depth(similarity)
+    found += [*_in_depth(similarity), *_unmatched(similarity)]
     explained |= {outlier.sample for outlier in found}
     for group in members.values():
         found += [outlier for outlier in _in_pattern(similarity, group) if outlier.sample not in explained]
@@ -98,6 +98,14 @@ def _in_depth(similarity: Similarity) -> Iterator[Outlier]:
         name, fold = similarity.names[index], similarity.reads[index] / _others(similarity.reads, index)
         amount = f"{fold:.1f} times the reads" if fold > 1 else f"{fold:.1%} of the reads"
         yield Outlier(name, "depth", f"{name} is an outlier in depth: it has {amount} of a typical sample.")
+
+
+def _unmatched(similarity: Similarity) -> Iterator[Outlier]:
+    known = ~np.isnan(similarity.distance) & ~np.eye(len(similarity.names), dtype=bool)
+    for index in np.flatnonzero(~known.any(axis=1)) if len(known) > 1 else ():
+        name = similarity.names[index]
+        finding = "shares too few well-covered sites with any other sample to be compared"
+        yield Outlier(name, "sites", f"{name} {finding}: check its depth and assembly.")
 
 
 def _in_conversion(similarity: Similarity, non_conversion: Floats | None) -> Iterator[Outlier]:
