@@ -11,12 +11,17 @@ import traceback
 from pathlib import Path
 
 import atheris
+import numpy as np
+import polars as pl
 
 with atheris.instrument_imports(include=["cpgkit"]):
     from cpgkit import CallsOptions, CpgoeOptions, DataError, DmpOptions
     from cpgkit.api.calls import open_methylome
     from cpgkit.api.cpgoe import ratio_blocks
-    from cpgkit.io.annotation import features, read_annotation
+    from cpgkit.core.coordinates import SequenceIndex
+    from cpgkit.core.intervals import Cover
+    from cpgkit.io.annotation import features, read_annotation, regions
+    from cpgkit.io.calls.options import FORMATS
     from cpgkit.io.stored import divergences, genes, matrix_reader, models, ratios
 
 from simulate import genomes, methylomes
@@ -53,30 +58,64 @@ def read_table(path, choice):
 
 
 def read_calls(path, choice):
-    with open_methylome([path], CallsOptions(merge_strands=choice % 5 == 0), 1) as methylome:
+    genome = path.with_name("genome.fa")
+    if not genome.exists():
+        genome.write_text(f">chr1\n{GENOME.sequences['chr1'][:100]}\n")
+    settings = [
+        {},
+        {"context": "all"},
+        {"merge_strands": True},
+        {"genome": genome, "context": "CHG", "merge_strands": True},
+        {"genome": genome, "context": "all"},
+        {"format": list(FORMATS)[choice // 7 % len(FORMATS)]},
+        {},
+    ][choice % 7]
+    index = SequenceIndex()
+    starts = index.keys(pl.Series(["chr1", "s"]), np.array([2, 2]))
+    within = Cover(starts - 9, starts + 50) if choice % 2 else None
+    with open_methylome([path], CallsOptions(**settings), 1, index=index, within=within) as methylome:
         methylome.pooled()
 
 
 def read_features(path, choice):
-    annotation = read_annotation(path)
+    annotation = read_annotation(path, class_column=[None, None, "4", "Name"][choice % 4])
     annotation.cds_ends.rows()
-    features.select_features(annotation, [None, "gene", "intron", "promoter", "exon"][choice % 5], False, 10)
+    annotation.as_table()
+    kind = [None, "gene", "intron", "promoter", "exon"][choice % 5]
+    regions.select_regions(annotation, kind, 10)
+    features.select_features(annotation, kind, False, 10)
+
+
+def calls_seeds():
+    texts = [methylomes.calls_text(SITES, form) for form in methylomes.FORMATS]
+    texts += [methylomes.merged_text(SITES, form) for form in methylomes.MERGED_FORMATS]
+    texts.append(texts[-1].partition("\n")[0] + "\nchr1\t5\t9\t2\t8\t4\t0.5\tAAAAACGTTCGAAAA\n")
+    return ["".join(text.splitlines(True)[:4]) for text in texts]
 
 
 READERS = {
     "fasta": (read_fasta, [example("known.fa", 30), ">a b\nacgtNN-RY\r\nCGu\n>c\n"]),
     "table": (
         read_table,
-        [example("mosaic.tsv", 6), example("gene_table.tsv", 6), example("control1.tsv", 4), 'T\n"a";0,5\n'],
+        [
+            example("mosaic.tsv", 6),
+            example("gene_table.tsv", 6),
+            example("control1.tsv", 4),
+            'T\n"a";0,5\n',
+            '"V1" "V2"\n"1" "a,b" 0.5\n"2" "Total" 1e-04\n',
+        ],
     ),
-    "calls": (
-        read_calls,
-        [methylomes.calls_text(SITES, form)[:700].rpartition("\n")[0] for form in methylomes.FORMATS],
-    ),
+    "calls": (read_calls, calls_seeds()),
     "bigwig": (read_calls, bigwig_seeds()),
     "annotation": (
         read_features,
-        [write(GENOME.genes) for write in (genomes.gff3_text, genomes.gtf_text, genomes.bed12_text)],
+        [
+            *(write(GENOME.genes) for write in (genomes.gff3_text, genomes.gtf_text, genomes.bed12_text)),
+            "#CHROM\tSTART\tEND\tSTRAND\tNAME\nc\t100\t700\t-\ta\n",
+            "585\tc\t100\t700\tCpG: 60\t600\t60\t400\t20\t66.7\t0.9\n",
+            "g\tt\tc\t+\t10\t90\t20\t80\t2\t10,60,\t40,90,\n",
+            "c\t.\tregion\t1\t99\t.\t+\t.\tID=c;Is_circular=true\nc\t.\tgene\t80\t120\t.\t+\t.\tID=g\n",
+        ],
     ),
     "matrix": (
         lambda path, choice: matrix_reader.read_matrix(
