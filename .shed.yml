@@ -7,9 +7,9 @@ name: cpgkit
 type: unrestricted
 description: Predict, compare and model DNA methylation
 long_description: |
-  Predicts a species' type of DNA methylation from CpG observed/expected ratios (CpGoe, KDEanalysis),
-  compares methylation across boundaries free of Simpson's paradox (COMPARE), and models noise to find
-  differentially methylated positions (gofReport).
+  Finds the sites, regions and genes whose methylation differs between groups, summarises methylomes and draws
+  profiles along genes. Predicts a species' type of DNA methylation from its genes (after Notos), compares methylation
+  across boundaries free of Simpson's paradox (COMPARE), and models each individual's noise (after Methyl-IT).
 categories:
   - Epigenetics
   - Sequence Analysis
@@ -21,6 +21,7 @@ include:
   - {source: "tools/*.xml", strip_components: 1}
   - {source: "tools/*.xml.test", strip_components: 1}
   - "scripts/*.py"
+  - "scripts/*.json"
   - {source: "src/cpgkit/**/*.py", strip_components: 1, destination: "scripts/"}
   - "test-data/**"
   - "tool-data/*.loc.sample"

@@ -45,6 +45,8 @@ def _flatten(inputs: list[dict[str, Any]], prefix: str, shown_when: dict[str, st
         path = prefix + entry["name"]
         if entry["type"] == "section":
             yield from _flatten(entry["inputs"], f"{path}|", shown_when)
+        elif entry["type"] == "repeat":
+            yield from _flatten(entry["inputs"], f"{path}_0|", shown_when)
         elif entry["type"] == "conditional":
             selector = Field(f"{path}|{entry['test_param']['name']}", shown_when, entry["test_param"])
             yield selector

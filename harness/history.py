@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -70,18 +71,28 @@ class History:
         collections = started["output_collections"] + started["implicit_collections"]
         return datasets | {item["output_name"]: {"src": "hdca", "id": item["id"]} for item in collections}
 
-    def invoke(self, workflow: Path, inputs: Mapping[str, Any]) -> dict[str, Any]:
+    def invoke(self, workflow: Path, inputs: Mapping[str, Any], may_fail: Collection[str] = ()) -> dict[str, Any]:
         """Import a workflow and run it to its end. Returns the invocation, whose ``outputs`` come by label."""
         imported = import_workflow(self.galaxy, workflow)
-        # As the run form does, let a short tool id match the long one of an installed repository.
+        # As the run form does, take the installed version of each tool, and defaults for its new fields.
         started = self.galaxy.workflows.invoke_workflow(
-            imported["id"], dict(inputs), history_id=self.id, inputs_by="name", require_exact_tool_versions=False
+            imported["id"],
+            dict(inputs),
+            history_id=self.id,
+            inputs_by="name",
+            require_exact_tool_versions=False,
+            allow_tool_state_corrections=True,
         )
+        return self.finished_invocation(started["id"], may_fail)
+
+    def finished_invocation(self, invocation: str, may_fail: Collection[str] = ()) -> dict[str, Any]:
+        """Wait for its jobs, of which only those of the tools in ``may_fail`` may do so."""
         invocations = self.galaxy.invocations
-        _wait(lambda: invocations.show_invocation(started["id"])["state"] not in ("new", "ready"), pause=1)
-        for job in self.galaxy.jobs.get_jobs(invocation_id=started["id"], limit=10_000):
-            self._wait_for_job(job["id"])
-        return invocations.show_invocation(started["id"])
+        _wait(lambda: invocations.show_invocation(invocation)["state"] not in ("new", "ready"), pause=1)
+        for job in self.galaxy.jobs.get_jobs(invocation_id=invocation, limit=10_000):
+            with suppress(JobFailed) if job["tool_id"] in may_fail else nullcontext():
+                self._wait_for_job(job["id"])
+        return invocations.show_invocation(invocation)
 
     def content(self, dataset: Item) -> bytes:
         return self.galaxy.datasets.download_dataset(dataset["id"])
@@ -102,8 +113,10 @@ def import_workflow(galaxy: GalaxyInstance, workflow: Path) -> dict[str, Any]:
 
 
 def _wait(done: Callable[[], bool], pause: float) -> None:
-    deadline = time.monotonic() + RUN_LIMIT
+    """Each question takes the server's time from the job, so a long job is asked after less often."""
+    start = time.monotonic()
     while not done():
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - start
+        if waited > RUN_LIMIT:
             raise TimeoutError(f"Galaxy did not finish in {RUN_LIMIT} s.")
-        time.sleep(pause)
+        time.sleep(max(pause, waited / 30))

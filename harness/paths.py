@@ -5,6 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = ROOT / "tools"
+SCRIPTS = ROOT / "scripts"
 WRAPPERS = sorted(path for path in TOOLS.glob("*.xml") if path.name != "macros.xml")
 TEST_DATA = ROOT / "test-data"
 WORKFLOWS = {path.parent.name: path for path in sorted(ROOT.glob("workflows/*/*.gxwf.yml"))}

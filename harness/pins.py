@@ -1,9 +1,12 @@
-"""The wrappers' requirements, in the forms that pip and conda read. Run as ``python -m harness.pins pip|conda``."""
+"""What follows from the wrappers' requirements. Run as ``python -m harness.pins pip|conda|hash|fonts``."""
 
+import copy
+import hashlib
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
-from harness.paths import TOOLS
+from harness.paths import SCRIPTS, TOOLS
 
 # Conda's names that differ on PyPI. None marks what pip cannot install.
 _PYPI_NAMES = {"matplotlib-base": "matplotlib", "python-isal": "isal", "python": None, "font-ttf-noto-cjk": None}
@@ -30,5 +33,28 @@ def conda_environment() -> str:
     )
 
 
+def conda_hash() -> str:
+    """The name that Galaxy's conda resolver gives the merged environment."""
+    names = "".join(f"__{name}@{version}" for name, version in conda_pins().items())
+    return f"mulled-v1-{hashlib.sha256(names.encode()).hexdigest()}\n"
+
+
+def write_font_list(folder: Path) -> Path:
+    """Matplotlib's cache of fonts, with only those that it ships. Their paths are relative, so it holds anywhere."""
+    from matplotlib import font_manager, get_data_path
+
+    manager = copy.copy(font_manager.fontManager)
+    own = [font for font in manager.ttflist if Path(font.fname).is_relative_to(get_data_path())]
+    manager.ttflist, manager.afmlist = sorted(own, key=lambda font: (font.fname, font.name)), []
+    for earlier in folder.glob("fontlist-*.json"):
+        earlier.unlink()
+    path = folder / f"fontlist-v{manager.__version__}.json"  # type: ignore[attr-defined]
+    font_manager.json_dump(manager, path)
+    return path
+
+
 if __name__ == "__main__":
-    sys.stdout.write({"pip": pip_requirements, "conda": conda_environment}[sys.argv[1]]())
+    if sys.argv[1] == "fonts":
+        write_font_list(SCRIPTS)
+    else:
+        sys.stdout.write({"pip": pip_requirements, "conda": conda_environment, "hash": conda_hash}[sys.argv[1]]())

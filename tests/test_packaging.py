@@ -1,6 +1,9 @@
 """Versions and dependencies agree wherever they must be repeated. None of this needs a server."""
 
+import os
 import re
+import subprocess
+import sys
 import tomllib
 from xml.etree import ElementTree
 
@@ -9,8 +12,8 @@ import yaml
 
 from cpgkit import __version__
 from cpgkit.cli.main import COMMANDS
-from harness.paths import ROOT, TOOLS, WORKFLOWS, WRAPPERS
-from harness.pins import conda_environment, pip_pins, pip_requirements
+from harness.paths import ROOT, SCRIPTS, TOOLS, WORKFLOWS, WRAPPERS
+from harness.pins import conda_environment, pip_pins, pip_requirements, write_font_list
 
 DEPENDENCIES = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
 TOKENS = {token.get("name"): token.text for token in ElementTree.parse(TOOLS / "macros.xml").iter("token")}
@@ -29,8 +32,27 @@ def test_each_command_has_a_wrapper_that_calls_its_script():
     assert launched == {f"cpgkit_{command}": [command] for command in COMMANDS}
 
 
-def test_wrappers_require_every_dependency():
-    assert {re.split("[<>=]", dependency)[0] for dependency in DEPENDENCIES} <= pip_pins().keys()
+def test_wrappers_require_what_a_job_imports():
+    """The others serve only the API and a terminal. The wrappers' tests run without them."""
+    needed = {re.split("[<>=]", dependency)[0] for dependency in DEPENDENCIES} - {"pandas", "threadpoolctl", "tqdm"}
+    assert pip_pins().keys() == needed
+
+
+def test_jobs_need_not_list_the_fonts(tmp_path):
+    """If they do, run ``make lock``."""
+    [fonts] = SCRIPTS.glob("fontlist-*.json")
+    assert write_font_list(tmp_path).read_text() == fonts.read_text()
+    listing = "from matplotlib import font_manager as fonts; print(len(fonts.fontManager.afmlist))"
+    environment = os.environ | {"MPLCONFIGDIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", listing], env=environment) == b"0\n"  # a new list has 60
+
+
+def test_typed_text_is_checked_and_kept_from_the_shell():
+    for path in TOOLS.glob("*.xml"):
+        root = ElementTree.parse(path).getroot()
+        assert not root.findall(".//sanitizer[@sanitize='false']")
+        for field in root.findall(".//param[@type='text']"):
+            assert field.findall("expand[@macro='allowed_text']") or field.findall("validator[@type='regex']")
 
 
 def test_lock_and_environment_follow_the_wrappers():

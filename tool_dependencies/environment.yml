@@ -7,12 +7,10 @@ dependencies:
   - python=3.11
   - matplotlib-base=3.11.2
   - numpy=2.4.6
-  - pandas=3.0.6
   - polars=1.44.2
+  - pypdf=6.14.2
   - pysam=0.24.1
   - python-isal=1.8.0
   - scipy=1.17.1
-  - threadpoolctl=3.7.0
-  - tqdm=4.70.1
   - xopen=2.1.0
   - font-ttf-noto-cjk=2.004

@@ -1,59 +1,59 @@
 <tool id="cpgkit_compare" name="COMPARE" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>methylation on the two sides of a boundary, without false steps</description>
+    <description>the step in methylation across a boundary, in one sample or between conditions</description>
     <macros>
         <import>macros.xml</import>
+        <token name="@SUBJECT@">$subject("matrix conditions.control conditions.treatment")</token>
+        <token name="@MATRIX_FORMATS@">@TABLE_FORMATS@,deeptools_compute_matrix_archive</token>
+        <xml name="of_one_matrix" tokens="name,file,label" token_format="tabular">
+            <expand macro="output" name="@NAME@" file="@FILE@" label="@LABEL@" format="@FORMAT@">
+                <filter>matrix and extra_outputs and "@NAME@" in extra_outputs</filter>
+            </expand>
+        </xml>
     </macros>
-    <expand macro="topics"/>
+    <expand macro="edam" operation="operation_3204">
+        <edam_operation>operation_3557</edam_operation>
+    </expand>
     <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
-        @FUNCTIONS@
-        ln -s '$matrix' matrix &&
-        python '$__tool_directory__/scripts/COMPARE.py' matrix
-        --names-file '$names'
-        --upstream-name=${quote(str($upstream_name))}
-        --downstream-name=${quote(str($downstream_name))}
-        #if $extra_outputs and "completed" in $extra_outputs
+        @START@
+        python '$__tool_directory__/scripts/COMPARE.py'
+        $files("", "matrix")
+        @JOB@
+        $files("--control", "conditions.control")
+        $files("--treatment", "conditions.treatment")
+        #if $matrix and "completed" in str($extra_outputs)
             --completed completed.tsv
         #end if
-        #if $extra_outputs and "deeptools" in $extra_outputs
+        #if $matrix and "deeptools" in str($extra_outputs)
             --completed-deeptools completed.gz
         #end if
-        #if str($foreign.sample)
-            --sample=${quote(str($foreign.sample))}
-        #end if
-        #if str($foreign.group)
-            --group=${quote(str($foreign.group))}
-        #end if
-        #if str($foreign.boundary)
-            --boundary $foreign.boundary
-        #end if
+        $optional("--boundary", "foreign.boundary")
         $foreign.percent
-        #if str($advanced.block_size)
-            --block-size $advanced.block_size
-        #end if
+        $foreign.zeros_are_levels
+        --completion $advanced.completion
+        $optional("--block-size", "advanced.block_size")
         --min-values $advanced.min_values
         --permutations $advanced.permutations
         --conf-level $advanced.conf_level
         --seed $advanced.seed
         --figure-format $figure_format
-        @THREADS@
         && mv compare.$figure_format figure
-        ## A workflow's report does not wrap long lines.
-        && fold -s -w 70 conclusion.txt > wrapped.txt
     ]]></command>
-    <expand macro="names_file" datasets="[$matrix]"/>
+    <expand macro="job" wrapper="COMPARE.xml" datasets="matrix conditions" options="$each('--name', [$typed('sample_name') for _ in $datasets('matrix')]) + $one('--control-name', 'conditions.control_name') + $one('--treatment-name', 'conditions.treatment_name') + $one('--upstream-name', 'upstream_name') + $one('--downstream-name', 'downstream_name') + $one('--sample', 'foreign.sample') + $one('--group', 'foreign.group')"/>
     <inputs>
-        <param name="matrix" type="data" format="@TABLE_FORMATS@,deeptools_compute_matrix_archive" label="Matrix" help="From Boundary matrix, or from deepTools' computeMatrix."/>
-        <param argument="--upstream-name" type="text" optional="false" value="upstream" label="Name of the upstream side" help="For the conclusion and the figure: intron, for example.">
-            <expand macro="verbatim"/>
-            <validator type="empty_field"/>
-        </param>
-        <param argument="--downstream-name" type="text" optional="false" value="downstream" label="Name of the downstream side">
-            <expand macro="verbatim"/>
-            <validator type="empty_field"/>
-        </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs">
+        <param name="matrix" type="data" format="@MATRIX_FORMATS@" optional="true" label="Matrix" help="Choose one sample's, from Boundary matrix or from deepTools' computeMatrix. To compare two conditions, use the section below instead."/>
+        <expand macro="sample_name" help="Leave it empty for the name that the matrix carries."/>
+        <section name="conditions" title="Or compare two conditions" expanded="true">
+            <param argument="--control" type="data" format="@MATRIX_FORMATS@" multiple="true" optional="true" label="Controls' matrices" help="One for each individual, or a collection, from Boundary matrix with &quot;A matrix for each file&quot;."/>
+            <param argument="--treatment" type="data" format="@MATRIX_FORMATS@" multiple="true" optional="true" label="Treatments' matrices" help="Of the same boundaries."/>
+            <expand macro="text" argument="--control-name" label="Name of the control group"/>
+            <expand macro="text" argument="--treatment-name" label="Name of the treatment group"/>
+        </section>
+        <expand macro="text" argument="--upstream-name" label="Name of the upstream side" help="Leave it empty for the name that the matrix carries, such as intron."/>
+        <expand macro="text" argument="--downstream-name" label="Name of the downstream side"/>
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs" help="Two conditions give only the first.">
             <option value="profile">The means at each position</option>
+            <option value="shape">The jump at the boundary, and the change along each side</option>
             <option value="regions">Each region's two means</option>
             <option value="sides">Each side's three averages and counts</option>
             <option value="cross_validation">The cross-validation</option>
@@ -62,99 +62,78 @@
         </param>
         <expand macro="figure_format"/>
         <section name="foreign" title="A matrix from deepTools or elsewhere" expanded="false">
-            <param argument="--sample" type="text" optional="true" label="deepTools sample" help="Its label or number. Needed if the matrix has several.">
-                <expand macro="verbatim"/>
-            </param>
-            <param argument="--group" type="text" optional="true" label="deepTools group of regions" help="Its label or number. Leave it empty for all.">
-                <expand macro="verbatim"/>
-            </param>
+            <expand macro="text" argument="--sample" label="deepTools sample" help="Its label or number. Needed if the matrix has several."/>
+            <expand macro="text" argument="--group" label="deepTools group of regions" help="Its label or number. Leave it empty for all."/>
             <param argument="--boundary" type="integer" min="1" optional="true" label="Number of columns upstream" help="Needed if the columns are not named by position."/>
             <param argument="--percent" type="boolean" truevalue="--percent" falsevalue="" checked="false" label="The levels run from 0 to 100"/>
+            <param argument="--zeros-are-levels" type="boolean" truevalue="--zeros-are-levels" falsevalue="" checked="false" label="Zeros are measured levels" help="Not missing data. Tick it only if a message asks you to."/>
         </section>
         <section name="advanced" title="Advanced settings" expanded="false">
+            <param argument="--completion" type="select" label="How missing levels are inferred">
+                <option value="pooled" selected="true">One model for each side, which holds on sparse data</option>
+                <option value="paper">One model for each position, as published</option>
+            </param>
             <param argument="--block-size" type="integer" min="1" optional="true" label="Block size, in columns" help="Infer a level only from those this near. Use it for long flanks, along which methylation changes. Leave it empty for the whole side."/>
-            <param argument="--min-values" type="integer" min="10" value="10" label="Fewest values at a position" help="COMPARE leaves out positions with fewer."/>
+            <param argument="--min-values" type="integer" min="10" value="10" label="Fewest values at a position" help="Positions with fewer are left out, unless the whole matrix is sparse."/>
             <param argument="--permutations" type="integer" min="5" max="1000" value="10" label="Number of permutations" help="Shuffled matrices that measure COMPARE's own bias."/>
             <param argument="--conf-level" type="float" min="0.5" max="0.9999" value="0.95" label="Confidence level"/>
             <expand macro="seed" help="For the permutations and the cross-validation."/>
         </section>
     </inputs>
     <outputs>
-        <data name="deeptools" format="deeptools_compute_matrix_archive" from_work_dir="completed.gz" label="${tool.name} on ${on_string}: completed matrix for deepTools">
-            <filter>extra_outputs and "deeptools" in extra_outputs</filter>
-        </data>
+        <expand macro="notes" command="compare"/>
+        <expand macro="of_one_matrix" name="deeptools" file="completed.gz" format="deeptools_compute_matrix_archive" label="Completed matrix for deepTools"/>
         <!-- tsv, for the reason given in matrix.xml. -->
-        <data name="completed" format="tsv" from_work_dir="completed.tsv" label="${tool.name} on ${on_string}: completed matrix">
-            <filter>extra_outputs and "completed" in extra_outputs</filter>
-        </data>
-        <expand macro="table" name="cross_validation" file="cross_validation.tsv" label="cross-validation" columns="side,n,r,slope,variance_explained,sample">
-            <filter>extra_outputs and "cross_validation" in extra_outputs</filter>
+        <expand macro="of_one_matrix" name="completed" file="completed.tsv" format="tsv" label="Completed matrix"/>
+        <expand macro="of_one_matrix" name="cross_validation" file="cross_validation.tsv" label="Cross-validation"/>
+        <expand macro="of_one_matrix" name="sides" file="sides.tsv" label="Sides"/>
+        <expand macro="of_one_matrix" name="regions" file="regions.tsv" label="Regions"/>
+        <expand macro="of_one_matrix" name="shape" file="shape.tsv" label="Jump and changes along the sides"/>
+        <expand macro="further" name="profile" file="profile.tsv" label="Means at each position"/>
+        <expand macro="output" name="summary" file="summary.tsv" label="Step by each method"/>
+        <expand macro="output" name="contrast" file="contrast.tsv" label="Difference between the conditions' steps">
+            <filter>not matrix</filter>
         </expand>
-        <expand macro="table" name="sides" file="sides.tsv" label="sides" columns="side,M,R,C,values,regions,columns,sparse_columns,sample">
-            <filter>extra_outputs and "sides" in extra_outputs</filter>
-        </expand>
-        <expand macro="table" name="regions" file="regions.tsv" label="regions" columns="region,upstream,downstream,difference,n_upstream,n_downstream,sample">
-            <filter>extra_outputs and "regions" in extra_outputs</filter>
-        </expand>
-        <expand macro="table" name="profile" file="profile.tsv" label="profile" columns="position,n,naive,permuted,compare,sample">
-            <filter>extra_outputs and "profile" in extra_outputs</filter>
-        </expand>
-        <expand macro="table" name="summary" file="summary.tsv" label="summary" columns="method,upstream,downstream,difference,ci_low,ci_high,p_value,n,permuted_difference,mann_whitney_p,sample"/>
-        <data name="conclusion" format="txt" from_work_dir="wrapped.txt" label="${tool.name} on ${on_string}: conclusion"/>
-        <expand macro="figure" name="figure" label="figure"/>
+        <expand macro="conclusion"/>
+        <expand macro="figure" name="figure" label="COMPARE figure"/>
     </outputs>
     <tests>
-        <test expect_num_outputs="3">
+        <test expect_num_outputs="4">
             <param name="matrix" value="matrix.tsv"/>
+            <param name="sample_name" value="leaf"/>
             <param name="upstream_name" value="5' UTR"/>
-            <param name="downstream_name" value="-région $HOME `id`"/>
-            <output name="conclusion" ftype="txt">
-                <assert_contents>
-                    <has_text_matching expression="0\.0\d+\s+from\s+5'\s+UTR\s+to\s+-région\s+\$HOME\s+`id`\s"/>
-                    <has_text text="artefact"/>
-                </assert_contents>
-            </output>
-            <output name="summary" ftype="tabular">
-                <assert_contents>
-                    <has_n_lines n="5"/>
-                    <has_line_matching expression="naive\t\S+\t\S+\t0\.2\d+\t.*"/>
-                    <has_line_matching expression="compare\t\S+\t\S+\t0\.0\d+\t.*"/>
-                </assert_contents>
-            </output>
+            <param name="downstream_name" value="-région 外显子"/>
+            <expand macro="has_row" name="conclusion" ftype="txt" row=".*-région 外显子.*">
+                <has_text text="artefact"/>
+            </expand>
+            <expand macro="has_row" name="summary" row="naive\t\S+\t\S+\t0\.2\d+\t.*">
+                <has_line_matching expression="compare\t\S+\t\S+\t0\.0\d+\t.*\t5' UTR\t.*\tleaf"/>
+                <has_n_lines n="5"/>
+            </expand>
             <expand macro="is_png" name="figure"/>
+            <expand macro="answers" opening="0\.0\d+ higher"/>
         </test>
-        <test expect_num_outputs="9">
+        <test expect_num_outputs="11">
             <param name="matrix" value="deeptools_matrix.gz" ftype="deeptools_compute_matrix_archive"/>
-            <param name="extra_outputs" value="profile,regions,sides,cross_validation,completed,deeptools"/>
+            <param name="extra_outputs" value="profile,shape,regions,sides,cross_validation,completed,deeptools"/>
             <param name="figure_format" value="pdf"/>
             <section name="foreign">
                 <param name="sample" value="mutant"/>
                 <param name="group" value="silent"/>
                 <param name="boundary" value="10"/>
                 <param name="percent" value="true"/>
+                <param name="zeros_are_levels" value="true"/>
             </section>
             <section name="advanced">
+                <param name="completion" value="paper"/>
                 <param name="block_size" value="5"/>
                 <param name="min_values" value="12"/>
                 <param name="permutations" value="6"/>
                 <param name="conf_level" value="0.9"/>
                 <param name="seed" value="7"/>
             </section>
-            <output name="conclusion">
-                <assert_contents>
-                    <has_text_matching expression="90%\s+CI"/>
-                </assert_contents>
-            </output>
-            <output name="sides" ftype="tabular">
-                <assert_contents>
-                    <has_line_matching expression="upstream(\t0\.\d+){3}\t\d+\t\d+\t10\t\d+\tdeeptools_matrix\.gz"/>
-                </assert_contents>
-            </output>
-            <output name="completed" ftype="tsv">
-                <assert_contents>
-                    <has_text_matching expression="^region\t-\d+\t"/>
-                </assert_contents>
-            </output>
+            <expand macro="has_row" name="sides" row="upstream(\t0\.\d+){3}\t\d+\t\d+\t10\t.*"/>
+            <expand macro="has_row" name="completed" ftype="tsv" row="region\t-\d+\t.*"/>
             <output name="deeptools" ftype="deeptools_compute_matrix_archive" decompress="true">
                 <assert_contents>
                     <has_text text="sample_boundaries"/>
@@ -162,12 +141,23 @@
             </output>
             <expand macro="is_pdf" name="figure"/>
         </test>
+        <test expect_num_outputs="5">
+            <section name="conditions">
+                <param name="control" value="matrix_control1.tsv,matrix_control2.tsv,matrix_control3.tsv"/>
+                <param name="treatment" value="matrix_mutant1.tsv,matrix_mutant2.tsv,matrix_mutant3.tsv"/>
+                <param name="control_name" value="water"/>
+                <param name="treatment_name" value="salt"/>
+            </section>
+            <expand macro="has_row" name="contrast" row="compare\t.*\twater\tsalt\t.*"/>
+            <expand macro="is_png" name="figure"/>
+            <expand macro="answers" opening="differs between"/>
+        </test>
         <test expect_failure="true" expect_exit_code="1">
             <param name="matrix" value="deeptools_matrix.gz" ftype="deeptools_compute_matrix_archive"/>
             <section name="foreign">
                 <param name="sample" value="mutant"/>
             </section>
-            <expand macro="says" text="--percent"/>
+            <expand macro="refuses" opening="above 1"/>
         </test>
     </tests>
     <help><![CDATA[
@@ -185,10 +175,11 @@ A matrix with a row for each region and a column for each position. **Boundary m
 calls and an annotation. A matrix from deepTools' ``computeMatrix reference-point`` works too, if missing data were not
 turned into zeros.
 
+To compare two conditions, give a matrix for each individual, all made with the same settings.
+
 **Reading the result**
 
-The **conclusion** is one sentence that you can quote. If it says that most positions have too few values, run Boundary
-matrix again with the bin size that it suggests.
+The **conclusion** is one sentence that you can quote.
 
 The **summary** has a row for each method, with the step (``difference``: downstream minus upstream), its interval and
 its p-value. The **figure** shows the same methods:
@@ -200,6 +191,12 @@ its p-value. The **figure** shows the same methods:
 
 Trust a step that ``compare`` and ``paired`` both show. Panel e counts the values at each position. Panel f tests the
 inference on levels that were hidden from it: a good fit lies on the diagonal.
+
+Between conditions, a further table has each method's step in the ``control`` and the ``treatment``, and the test of their
+``difference``. Its ``relative`` columns test each step as a share of its sample's level, which tells a change in the step
+from a general loss or gain of methylation.
+
+@NOTES_HELP@
     ]]></help>
-    <expand macro="cite_compare"/>
+    <expand macro="cite" doi="@COMPARE@"/>
 </tool>

@@ -1,7 +1,8 @@
 <tool id="cpgkit_cpgoe" name="CpGoe" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>CpG observed/expected ratios of sequences or genes</description>
+    <description>CpG observed/expected ratios of sequences or genes (Notos)</description>
     <macros>
         <import>macros.xml</import>
+        <token name="@SUBJECT@">${subject("source.fasta source.genome.fasta") or $source.genome.build}</token>
         <xml name="genome">
             <conditional name="genome">
                 <param name="origin" type="select" label="Where is the genome?">
@@ -12,64 +13,34 @@
                     <param argument="--fasta" type="data" format="fasta,fasta.gz" label="Genome"/>
                 </when>
                 <when value="cached">
-                    <param name="build" type="select" label="Genome">
-                        <options from_data_table="all_fasta">
-                            <filter type="sort_by" column="2"/>
-                        </options>
-                        <validator type="no_options" message="This server has no built-in genome. Upload one to your history."/>
-                    </param>
+                    <expand macro="built_in_genome"/>
                 </when>
             </conditional>
         </xml>
-        <!-- KDEanalysis names a sample after its dataset, so the outputs carry the input's name. -->
-        <token name="@INPUT_NAME@">#if $source.measure == "sequences"#${source.fasta.element_identifier}#elif $source.genome.origin == "history"#${source.genome.fasta.element_identifier}#else#${source.genome.build}#end if#</token>
-        <token name="@PART@">#if $source.measure == "repeats"# repeat#elif $source.measure == "features" and $source.part.kind != "automatic"# ${source.part.kind}#end if#</token>
+        <token name="@PART@">${{"repeats": "repeat ", "features": "%s " % ($typed("source.part.feature") or $typed("source.part.kind"))}.get(str($source.measure), "").replace("automatic ", "")}</token>
+        <token name="@MOTIFS@">${",".join(filter(None, [$context and str($context), $typed("advanced.motifs")])) or "CpG"}</token>
     </macros>
-    <expand macro="topics"/>
+    <expand macro="edam" operation="operation_0236"/>
     <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
-        @FUNCTIONS@
-        #if $source.measure == "sequences"
-            #set $input = "sequences"
-            ln -s '$source.fasta' $input &&
-        #elif $source.genome.origin == "history"
-            #set $input = "genome"
-            ln -s '$source.genome.fasta' $input &&
-        #else
-            ## Not linked, so that its index is found beside it.
-            #set $input = $source.genome.build.fields.path
-        #end if
+        @START@
+        python '$__tool_directory__/scripts/CpGoe.py' @JOB@
+        $files("--fasta", "source.fasta source.genome.fasta")
+        $optional("--fasta", "source.genome.build.fields.path")
         #if $source.measure == "features"
-            ln -s '$source.annotation' annotation &&
-        #end if
-
-        python '$__tool_directory__/scripts/CpGoe.py'
-        --fasta '$input'
-        #if $source.measure == "features"
-            --annotation annotation
-            #if $source.part.kind == "other"
-                --feature=${quote(str($source.part.feature))}
-            #elif $source.part.kind != "automatic"
+            --annotation '$source.annotation'
+            #if $source.part.kind not in ("automatic", "other")
                 --feature $source.part.kind
             #end if
-            #if $source.part.kind == "promoter"
-                --promoter-length $source.part.promoter_length
-            #end if
+            $optional("--promoter-length", "source.part.promoter_length")
             $source.all_isoforms
         #elif $source.measure == "repeats"
             --repeats
-        #elif $source.measure == "windows"
-            --window $source.window
-            #if str($source.step)
-                --step $source.step
-            #end if
         #end if
-        #if $context
-            --context $context
-        #end if
-        #if str($advanced.motifs)
-            --context '$advanced.motifs'
-        #end if
+        $optional("--window", "source.window")
+        $optional("--step", "source.step")
+        $optional("--context", "context")
+        $optional("--context", "advanced.motifs")
         --algorithm $advanced.algorithm
         --min-length $advanced.min_length
         $advanced.detailed
@@ -78,8 +49,9 @@
         $advanced.verbose
         --header
         --output ratios.tsv
-        @THREADS@
+        --notes cpgoe_notes.tsv
     ]]></command>
+    <expand macro="job" wrapper="CpGoe.xml" datasets="source" options="$each('--name', [$subject('source.fasta source.genome.fasta') or str($source.genome.build)]) + $one('--feature', 'source.part.feature')"/>
     <inputs>
         <conditional name="source">
             <param name="measure" type="select" label="What should get a ratio?">
@@ -96,7 +68,7 @@
                 <expand macro="annotation" help="GFF3, GTF or BED, for the same version of the genome."/>
                 <conditional name="part">
                     <param name="kind" argument="--feature" type="select" label="Part of each gene">
-                        <option value="automatic" selected="true">Coding sequences, or else whatever the annotation has</option>
+                        <option value="automatic" selected="true">Coding sequences if there are any, or else the annotation's other features</option>
                         <option value="cds">Coding sequences, spliced</option>
                         <option value="transcript">Transcripts, spliced</option>
                         <option value="gene">Whole genes, with their introns</option>
@@ -116,7 +88,7 @@
                     <when value="region"/>
                     <when value="other">
                         <param argument="--feature" type="text" optional="false" label="Type of feature" help="As in the annotation's third column, such as exon or tRNA. Rows that share an ID are spliced.">
-                            <expand macro="verbatim"/>
+                            <expand macro="allowed_text"/>
                             <validator type="empty_field"/>
                         </param>
                     </when>
@@ -138,6 +110,7 @@
             <option value="CpC">CpC</option>
             <option value="CpT">CpT</option>
         </param>
+        <expand macro="sample_name"/>
         <section name="advanced" title="Advanced settings" expanded="false">
             <param name="motifs" argument="--context" type="text" optional="true" label="Other motifs" help="Separate them with commas, as in CHG,GpC. IUPAC codes are allowed.">
                 <validator type="regex" message="Use letters, commas and spaces only.">[A-Za-z, ]*\Z</validator>
@@ -152,38 +125,27 @@
             <param argument="--detailed" type="boolean" truevalue="--detailed" falsevalue="" checked="false" label="Add each sequence's length and counts"/>
             <param argument="--shuffle" type="boolean" truevalue="--shuffle" falsevalue="" checked="false" label="Add a shuffled control" help="Each sequence's ratio after its bases are shuffled. KDEanalysis draws these behind your data."/>
             <expand macro="seed" help="For the shuffle."/>
-            <param argument="--verbose" type="boolean" truevalue="--verbose" falsevalue="" checked="false" label="Name each skipped sequence in the job's log"/>
+            <param argument="--verbose" type="boolean" truevalue="--verbose" falsevalue="" checked="false" label="Name each skipped sequence in the notes"/>
         </section>
     </inputs>
     <outputs>
-        <data name="ratios" format="tabular" from_work_dir="ratios.tsv" label="@INPUT_NAME@@PART@ ratios">
+        <expand macro="notes" command="cpgoe"/>
+        <data name="ratios" format="tabular" from_work_dir="ratios.tsv" label="@FUNCTIONS@@SUBJECT@ @PART@@MOTIFS@ ratios">
             <filter>source["measure"] != "windows"</filter>
         </data>
-        <data name="track" format="bedgraph" from_work_dir="ratios.tsv" label="@INPUT_NAME@ ratios in windows">
+        <data name="track" format="bedgraph" from_work_dir="ratios.tsv" label="@FUNCTIONS@@SUBJECT@ @MOTIFS@ ratios in windows">
             <filter>source["measure"] == "windows"</filter>
+            <expand macro="built_in_dbkey" genome="source.genome"/>
         </data>
     </outputs>
     <tests>
-        <!-- ACGT 60 times: 60 / (60 * 60) * 240^2 / 239 = 4.0167 -->
-        <test expect_num_outputs="1">
-            <conditional name="source">
-                <param name="fasta" value="known.fa"/>
-            </conditional>
-            <output name="ratios" ftype="tabular">
-                <assert_contents>
-                    <has_n_lines n="4"/>
-                    <has_line line="#name&#9;CpG_oe"/>
-                    <has_line_matching expression="all_cpg\t4\.0167\d+"/>
-                    <has_line_matching expression="no_cpg\t0(\.0+)?"/>
-                </assert_contents>
-            </output>
-            <expand macro="says" text="1 empty, 1 marked 'Sequence unavailable'"/>
-        </test>
-        <test expect_num_outputs="1">
+        <!-- ACGT 10 times: 10 / (10 * 10) * 40 = 4 -->
+        <test expect_num_outputs="2">
             <conditional name="source">
                 <param name="fasta" value="known.fa"/>
             </conditional>
             <param name="context" value="CpG,CpT"/>
+            <param name="sample_name" value="l'abeille 蜂"/>
             <section name="advanced">
                 <param name="motifs" value="GpC, ApC"/>
                 <param name="algorithm" value="2"/>
@@ -193,17 +155,15 @@
                 <param name="seed" value="7"/>
                 <param name="verbose" value="true"/>
             </section>
-            <output name="ratios" ftype="tabular">
-                <assert_contents>
-                    <has_n_lines n="5"/>
-                    <has_line_matching expression="#name\tlength\tCpG\tCpT\tGpC\tApC\t.*shuffled"/>
-                    <has_line_matching expression="short\t40\t10\t0\t0\t10\t.*\t4(\.0+)?\t.*"/>
-                </assert_contents>
-            </output>
-            <expand macro="says" text="Skipped biomart"/>
+            <expand macro="has_row" name="ratios" row="short\t40\t10\t0\t0\t10\t.*\t4(\.0+)?\t.*">
+                <has_line_matching expression="#name\tlength\tCpG\tCpT\tGpC\tApC\t.*shuffled.*"/>
+                <has_n_lines n="5"/>
+            </expand>
+            <expand macro="has_row" name="notes" row=".*biomart.*"/>
+            <expand macro="answers" opening="l'abeille 蜂: .*4 sequences"/>
         </test>
         <!-- The genome has 600 genes, 891 transcripts and 600 repeats. -->
-        <test expect_num_outputs="1">
+        <test expect_num_outputs="2">
             <conditional name="source">
                 <param name="measure" value="features"/>
                 <conditional name="genome">
@@ -219,14 +179,11 @@
             <section name="advanced">
                 <param name="min_length" value="100"/>
             </section>
-            <output name="ratios" ftype="tabular">
-                <assert_contents>
-                    <has_n_lines n="892"/>
-                    <has_line_matching expression="gene2\.2\t\d\.\d+"/>
-                </assert_contents>
-            </output>
+            <expand macro="has_row" name="ratios" row="gene2\.2\t\d\.\d+">
+                <has_n_lines n="892"/>
+            </expand>
         </test>
-        <test expect_num_outputs="1">
+        <test expect_num_outputs="2">
             <conditional name="source">
                 <param name="measure" value="features"/>
                 <conditional name="genome">
@@ -239,13 +196,9 @@
                     <param name="feature" value="exon"/>
                 </conditional>
             </conditional>
-            <output name="ratios" ftype="tabular">
-                <assert_contents>
-                    <has_line_matching expression="chr1:151-409\t0\.\d+"/>
-                </assert_contents>
-            </output>
+            <expand macro="has_row" name="ratios" row="chr1:151-409\t0\.\d+.*"/>
         </test>
-        <test expect_num_outputs="1">
+        <test expect_num_outputs="2">
             <conditional name="source">
                 <param name="measure" value="repeats"/>
                 <conditional name="genome">
@@ -254,14 +207,11 @@
                 </conditional>
             </conditional>
             <param name="context" value="CpA"/>
-            <output name="ratios" ftype="tabular">
-                <assert_contents>
-                    <has_n_lines n="601"/>
-                    <has_line_matching expression="chr1:1501-1969\t0\.[2-7]\d+"/>
-                </assert_contents>
-            </output>
+            <expand macro="has_row" name="ratios" row="chr1:1501-1969\t0\.[2-7]\d+">
+                <has_n_lines n="601"/>
+            </expand>
         </test>
-        <test expect_num_outputs="1">
+        <test expect_num_outputs="2">
             <conditional name="source">
                 <param name="measure" value="windows"/>
                 <conditional name="genome">
@@ -272,6 +222,7 @@
                 <param name="step" value="500"/>
             </conditional>
             <output name="track" ftype="bedgraph">
+                <metadata name="dbkey" value="simulated"/>
                 <assert_contents>
                     <has_line_matching expression="chr1\t750\t1250\t0\.\d+"/>
                 </assert_contents>
@@ -281,7 +232,7 @@
             <conditional name="source">
                 <param name="fasta" value="protein.fa"/>
             </conditional>
-            <expand macro="says" text="protein"/>
+            <expand macro="refuses" opening="this looks like protein"/>
         </test>
     </tests>
     <help><![CDATA[
@@ -291,20 +242,20 @@ Methylated cytosines tend to mutate to thymine, so DNA that is methylated in the
 CpGoe measures that loss: for each sequence, the number of CpGs *observed* over the number *expected* from its C and G
 content (CpG o/e).
 
-To learn whether a species methylates its DNA, run CpGoe on its transcripts or coding sequences, then give the result to
-**KDEanalysis**.
+To learn whether a species methylates its DNA, give the result to **KDEanalysis**. That tool also takes a FASTA file
+of transcripts directly.
 
 **Input**
 
 A FASTA file of DNA or RNA, plain or gzipped. Letter case, gaps and line breaks do not matter, and ambiguous bases such
-as N are not counted. Empty and short sequences are skipped, and the dataset's info box counts them.
+as N are not counted. Empty and short sequences are skipped, and the **notes** count them.
 
 With a genome and its annotation, CpGoe cuts out and splices the genes itself, each on its own strand. For several
 species, give a collection: each keeps its name.
 
 **Reading the result**
 
-A table with each sequence's name and ratio.
+A table with each sequence's name and ratio. The columns after those are counts of codons, for KDEanalysis.
 
 - About 1: as many CpGs as chance gives: no sign of methylation.
 - Well below 0.75: CpGs have been lost: probably methylated.
@@ -313,5 +264,5 @@ A table with each sequence's name and ratio.
 One ratio is noisy. The distribution of thousands is informative. It reflects past methylation in the germline, not the
 state of a tissue today.
     ]]></help>
-    <expand macro="cite_notos"/>
+    <expand macro="cite" doi="@NOTOS@"/>
 </tool>

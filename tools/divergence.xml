@@ -1,18 +1,16 @@
 <tool id="cpgkit_divergence" name="Methylation divergence" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>of a sample from a reference, at each cytosine</description>
+    <description>of a sample from a reference, at each cytosine (Methyl-IT's method)</description>
     <macros>
         <import>macros.xml</import>
+        <token name="@SUBJECT@">$subject("sample") $context</token>
     </macros>
-    <expand macro="topics"/>
+    <expand macro="edam" operation="operation_3204"/>
     <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
-        @FUNCTIONS@
-        $link($reference, "reference")
-        ln -s '$sample' sample &&
-        python '$__tool_directory__/scripts/divergence.py'
-        --reference $linked($reference, "reference")
-        --sample sample
-        --context $context
+        @START@
+        python '$__tool_directory__/scripts/divergence.py' @JOB@
+        $files("--reference", "reference")
+        --sample '$sample'
         --pool $advanced.pool
         --min-coverage $advanced.min_coverage
         --min-methylated $advanced.min_methylated
@@ -20,11 +18,13 @@
         $advanced.plain_levels
         @READING@
         --output divergences.tsv
-        @THREADS@
+        --notes divergence_notes.tsv
     ]]></command>
+    <expand macro="job" wrapper="divergence.xml" datasets="reference sample genome" options="$each('--name', [$subject('sample')])"/>
     <inputs>
-        <param argument="--reference" type="data" format="@CALLS_FORMATS@" multiple="true" label="Reference's methylation calls" help="Untreated individuals that are not among your controls. Several files are pooled."/>
+        <param argument="--reference" type="data" format="@CALLS_FORMATS@" multiple="true" optional="true" min="1" label="Reference's methylation calls" help="Choose one or more untreated individuals that are not among your controls. They are pooled. If you have none to spare, use Differential methylation instead."/>
         <param argument="--sample" type="data" format="@CALLS_FORMATS@" label="Sample's methylation calls" help="A control or a treatment. To do them all at once, choose several datasets or a collection with the buttons on the left."/>
+        <expand macro="sample_name"/>
         <expand macro="context"/>
         <expand macro="reading"/>
         <section name="advanced" title="Advanced settings" expanded="false">
@@ -40,34 +40,25 @@
         </section>
     </inputs>
     <outputs>
-        <!-- gofReport names a sample after its dataset, so the output carries the input's name. -->
-        <data name="divergences" format="tabular" from_work_dir="divergences.tsv" label="${sample.element_identifier} divergences">
-            <actions>
-                <action type="metadata" name="column_names" default="chrom,pos,strand,c1,t1,c2,t2,p1,p2,TV,bay.TV,hdiv,jdiv"/>
-            </actions>
-        </data>
+        <expand macro="notes" command="divergence"/>
+        <data name="divergences" format="tabular" from_work_dir="divergences.tsv" label="@FUNCTIONS@@SUBJECT@ divergences"/>
     </outputs>
     <tests>
         <!-- At chr1:17, TV = 2/26 - 4/28. -->
-        <test expect_num_outputs="1">
+        <test expect_num_outputs="2">
             <param name="reference" value="reference.cov"/>
             <param name="sample" value="control1.cov"/>
-            <output name="divergences" ftype="tabular">
-                <assert_contents>
-                    <has_n_lines min="2000" max="2400"/>
-                    <has_line_matching expression="chr1\t17\t\.\t4\t24\t2\t24\t\S+\t\S+\t-0\.06593\d+\t.*"/>
-                </assert_contents>
-            </output>
+            <param name="sample_name" value="water 1"/>
+            <expand macro="has_row" name="divergences" row="chr1\t17\t\.\t4\t24\t2\t24\t\S+\t\S+\t-0\.06593\d+\t.*\tCG">
+                <has_n_lines min="2000" max="2400"/>
+            </expand>
+            <expand macro="answers" opening="water 1"/>
         </test>
-        <!-- A sample does not diverge from the median of two copies of itself. -->
-        <test expect_num_outputs="1">
-            <param name="reference" value="calls.modkit.bed.gz,calls.modkit.bed.gz" ftype="tabular.gz"/>
-            <param name="sample" value="calls.modkit.bed.gz" ftype="tabular.gz"/>
-            <section name="reading">
-                <param name="modification" value="5hmC"/>
-                <param name="merge_strands" value="true"/>
-                <param name="format" value="bedmethyl"/>
-            </section>
+        <!-- A plain level is 0 where no read is methylated. -->
+        <test expect_num_outputs="2">
+            <param name="reference" value="plant_wt1.CX_report.txt.gz,plant_wt2.CX_report.txt.gz"/>
+            <param name="sample" value="plant_mutant.CX_report.txt.gz"/>
+            <param name="context" value="CHG"/>
             <section name="advanced">
                 <param name="pool" value="median"/>
                 <param name="min_coverage" value="6"/>
@@ -75,18 +66,12 @@
                 <param name="percentile" value="0.99"/>
                 <param name="plain_levels" value="true"/>
             </section>
-            <output name="divergences" ftype="tabular">
-                <assert_contents>
-                    <has_n_lines min="1000"/>
-                    <has_line_matching expression="chr1\t22\t\.\t(\d+)\t(\d+)\t\1\t\2\t\S+\t\S+\t0\.0\t0\.0\t0\.0\t\S+"/>
-                </assert_contents>
-            </output>
+            <expand macro="has_row" name="divergences" row="chr1\t\d+\t[-+]\t0\t\d+\t\d+\t\d+\t0(\.0)?\t.*\tCHG"/>
         </test>
         <test expect_failure="true" expect_exit_code="1">
             <param name="reference" value="reference.cov"/>
-            <param name="sample" value="control1.cov"/>
-            <param name="context" value="CHG"/>
-            <expand macro="says" text="names no contexts"/>
+            <param name="sample" value="control1.tsv"/>
+            <expand macro="refuses" opening="this is a divergence table"/>
         </test>
     </tests>
     <help><![CDATA[
@@ -103,7 +88,7 @@ It is the first of three steps: **Methylation divergence**, then **gofReport**, 
 
 **Reading the result**
 
-A row for each site. The job's log counts the sites that each filter removed.
+A row for each site. The **notes** count the sites that each filter removed.
 
 - ``chrom``, ``pos``, ``strand``: where it is, counted from 1.
 - ``c1``, ``t1``: methylated and unmethylated reads in the reference. ``c2``, ``t2``: the same in the sample.
@@ -115,5 +100,5 @@ A row for each site. The job's log counts the sites that each filter removed.
 
 A large divergence alone is not yet a finding: the next two steps tell signal from noise.
     ]]></help>
-    <expand macro="cite_signal"/>
+    <expand macro="cite" doi="@SIGNAL@"/>
 </tool>

@@ -1,7 +1,7 @@
 # For the cpgkit command and API. The Galaxy tools carry their own copy of the code, and need only environment.yml.
 package:
   name: cpgkit
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..

@@ -6,3 +6,5 @@ workflows:
     primaryDescriptorPath: /boundary-comparison.gxwf.yml
     testParameterFiles:
       - /boundary-comparison.gxwf-tests.yml
+    authors:
+      - name: cpgkit

@@ -6,3 +6,5 @@ workflows:
     primaryDescriptorPath: /differential-methylation.gxwf.yml
     testParameterFiles:
       - /differential-methylation.gxwf-tests.yml
+    authors:
+      - name: cpgkit

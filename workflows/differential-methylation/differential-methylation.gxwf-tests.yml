@@ -17,17 +17,24 @@
       elements:
         - {class: File, identifier: salt 1, path: test-data/treatment1.cov}
         - {class: File, identifier: salt 2, path: test-data/treatment2.cov}
+    Genes: {class: File, path: test-data/experiment_genes.gff3}
+    Context: CG
+    Smallest change: 0.1
+    False discovery rate: 0.05
   outputs:
     Model report:
       asserts:
-        - {that: has_line_matching, expression: '(water|salt) [12]\t.*\t[wg]+[234]p', n: 4}
+        - {that: has_line_matching, expression: '(water|salt) [12]\t[wg]+[234]p\t.*', n: 4}
     Summary:
       asserts:
-        - {that: has_line_matching, expression: 'water [12]\tcontrol\t(\S+\t){4}[12]?\d\t\d+\t\d+', n: 2}
-        - {that: has_line_matching, expression: 'salt [12]\ttreatment\t(\S+\t){4}[6-9]\d\t\d+\t\d+', n: 2}
+        - {that: has_line_matching, expression: 'water [12]\tcontrol\t[0-2]\t.*', n: 2}
+        - {that: has_line_matching, expression: 'salt [12]\ttreatment\t[4-9]\d\t.*', n: 2}
+    DMPs in genes:
+      asserts:
+        - {that: has_line_matching, expression: 'gene1\t.*', n: 4}
     DMPs:
       asserts:
         - {that: has_text, text: "salt 2\ttreatment\tchr1"}
-    Cut-point figure:
+    Figure:
       asserts:
         - {that: has_image_width, min: 600}

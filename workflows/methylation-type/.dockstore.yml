@@ -6,3 +6,5 @@ workflows:
     primaryDescriptorPath: /methylation-type.gxwf.yml
     testParameterFiles:
       - /methylation-type.gxwf-tests.yml
+    authors:
+      - name: cpgkit

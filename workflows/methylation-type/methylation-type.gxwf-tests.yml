@@ -4,10 +4,13 @@
       class: Collection
       collection_type: list
       elements:
-        - {class: File, identifier: bee, path: test-data/mosaic.fa.gz, filetype: fasta.gz}
-        - {class: File, identifier: mouse, path: test-data/methylated.fa.gz, filetype: fasta.gz}
-        - {class: File, identifier: fruit fly, path: test-data/unmethylated.fa.gz, filetype: fasta.gz}
+        - {class: File, identifier: bee, path: test-data/bee.fa.gz, filetype: fasta.gz}
+        - {class: File, identifier: mouse, path: test-data/mouse.fa.gz, filetype: fasta.gz}
+        - {class: File, identifier: fruit fly, path: test-data/fly.fa.gz, filetype: fasta.gz}
   outputs:
+    Conclusion:
+      asserts:
+        - {that: has_text, text: 'bee: mosaic'}
     Ratios:
       element_tests:
         bee:

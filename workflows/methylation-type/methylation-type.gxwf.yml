@@ -1,8 +1,10 @@
 class: GalaxyWorkflow
 label: Methylation type from sequences
-doc: Predicts whether and how each species methylates its DNA, from the CpG o/e ratios of its transcripts.
+doc: >-
+  This workflow runs KDEanalysis on each species' transcripts, to predict whether and how the species methylates its
+  DNA.
 license: MIT
-release: "0.1"
+release: "0.2"
 creator:
   - class: Organization
     name: cpgkit
@@ -11,43 +13,37 @@ inputs:
   Sequences:
     type: collection
     collection_type: list
-    doc: One FASTA file of transcripts or coding sequences for each species, named as the species should appear.
+    doc: A FASTA file of transcripts or coding sequences for each species, named as the species should appear.
     position: {left: 0, top: 0}
 outputs:
-  Ratios: {outputSource: CpGoe/ratios}
+  Conclusion: {outputSource: KDEanalysis/conclusion}
   Methylation types: {outputSource: KDEanalysis/methylation}
-  Peaks: {outputSource: KDEanalysis/modes}
-  Bootstrap: {outputSource: KDEanalysis/stability}
   Overview: {outputSource: KDEanalysis/overview}
   Densities: {outputSource: KDEanalysis/density}
+  Peaks: {outputSource: KDEanalysis/modes}
+  Bootstrap: {outputSource: KDEanalysis/stability}
+  Ratios: {outputSource: CpGoe/ratios}
+  Notes: {outputSource: KDEanalysis/notes}
 steps:
-  CpGoe:
-    doc: Each sequence's CpG observed/expected ratio.
-    tool_id: cpgkit_cpgoe
-    tool_version: 0.1.0+galaxy0
+  KDEanalysis:
+    doc: Each species' call. It reads the sequences itself, so that one bad file holds up no other.
+    tool_id: cpgkit_kde
+    tool_version: 0.2.0+galaxy0
     position: {left: 300, top: 0}
     state:
-      source:
-        measure: sequences
-        fasta: {$link: Sequences}
-      context: [CpG]
-      advanced: {motifs: null, algorithm: "1", min_length: 200, detailed: false, shuffle: false, seed: 1, verbose: false}
-    out:
-      ratios: {rename: Ratios}
-  KDEanalysis:
-    doc: The peaks of each species' ratios, and its call.
-    tool_id: cpgkit_kde
-    tool_version: 0.1.0+galaxy0
-    position: {left: 600, top: 0}
-    state:
-      ratios: {$link: CpGoe/ratios}
-      resampling: {bootstrap: "yes", bootstrap_reps: 1500, conf_level: 0.95}
+      ratios: {$link: Sequences}
+      naming: []
+      column: null
+      resampling: {bootstrap: 'yes', bootstrap_reps: 1500, conf_level: 0.95}
       classes: false
+      gene_cutoff: null
       mode_counts: false
       extra_outputs: [overview]
       figure_format: png
       advanced:
         column: null
+        id_column: null
+        keep_copies: false
         cutoff: 0.75
         frac_outl: 0.01
         min_dist: 0.2
@@ -55,34 +51,68 @@ steps:
         band_width: 1.06
         seed: 1
         no_warning_few_seqs: false
+  CpGoe:
+    doc: Each sequence's CpG observed/expected ratio, for your own use.
+    tool_id: cpgkit_cpgoe
+    tool_version: 0.2.0+galaxy0
+    position: {left: 300, top: 450}
+    state:
+      source:
+        measure: sequences
+        fasta: {$link: Sequences}
+      context: [CpG]
+      sample_name: null
+      advanced:
+        motifs: null
+        algorithm: '1'
+        min_length: 200
+        detailed: false
+        shuffle: false
+        seed: 1
+        verbose: false
     out:
-      methylation: {rename: Methylation types}
-      modes: {rename: Peaks}
-      stability: {rename: Bootstrap}
-      overview: {rename: Overview}
-      density: {rename: Densities}
+      ratios: {rename: Ratios}
+      notes: {hide: true}
 report:
   markdown: |
     # Methylation type
 
-    Methylated genes lose CpGs, and form a peak at low ratios. Unmethylated genes form one near 1. A species with
-    both kinds is *mosaic*.
+    ```galaxy
+    history_dataset_display(output="Conclusion")
+    ```
+
+    Methylated DNA slowly loses its CpGs, so a species' genes show whether it methylates them.
+
+    - **mosaic**: some genes are methylated and others are not, as in many invertebrates.
+    - **methylated**: nearly all are, as in vertebrates.
+    - **unmethylated**: none shows a loss of CpG.
+    - **inconclusive**: the evidence is too weak, or it disagrees.
+    - **Ratio** (CpG o/e): a gene's CpGs over the number that chance would give. It is near 1 without methylation.
+    - **Codon spread**: how much the genes differ in their loss of CpG, where the protein leaves the base free.
 
     ```galaxy
     history_dataset_as_image(output="Overview")
     ```
 
-    ## The calls and their reasons
-
-    ```galaxy
-    history_dataset_display(output="Methylation types")
-    ```
-
     ## Species by species
 
-    This figure shows the first 12 species. CpG o/e reflects past methylation in the germline, so confirm an
+    This figure shows the first 12 species. Sequences reflect past methylation in the germline, so confirm an
     important call by bisulfite sequencing.
 
     ```galaxy
     history_dataset_as_image(output="Densities")
+    ```
+
+    ## Full results
+
+    ```galaxy
+    history_dataset_link(output="Methylation types", label="Every species' call and its evidence")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Peaks", label="The peaks of the ratios")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Notes", label="What was read and left out")
     ```

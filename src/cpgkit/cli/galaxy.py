@@ -1,4 +1,4 @@
-"""A run's outcome as Galaxy's history shows it: a few words, in those of the form.
+"""A run as a Galaxy job, whose outcome the history shows in a few words, which are those of the form.
 
 Messages are written once, for the command line. Here paths become the datasets' names, flags become the labels of the
 wrapper's fields, and commands become the tools' names. The wrapper itself is the dictionary, so the two cannot drift.
@@ -6,56 +6,69 @@ wrapper's fields, and commands become the tools' names. The wrapper itself is th
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+import textwrap
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
 
+from cpgkit.cli.wrapper import form_fields, tools_in
 from cpgkit.core.errors import UsageError
 from cpgkit.core.labels import distinct_labels
 from cpgkit.core.ledger import Note
 
 # The history shows about 100 characters at a glance, and keeps 255.
-_NAME_LETTERS = 40
-_LETTERS_BEFORE_A_WARNING = 120
+_NAME_LETTERS = 32
+_LETTERS_BEFORE_A_WARNING = 110
+_LINE_LETTERS = 80  # a workflow's report does not wrap lines
+_LINK_LETTERS = 60  # of up to 4 bytes, within the 255 of a file's name
 
-_FLAG_OR_COMMAND = r"(?<![\w-])(?P<flag>--[a-z][a-z-]*)(?: (?P<value>[\w-]+))?|'cpgkit (?P<command>[a-z]+)'"
+_COMMAND = r"'cpgkit (?P<command>[a-z]+)'"
+_FLAG = r"(?:'cpgkit (?P<owner>[a-z]+)' )?(?<![\w-])(?P<flag>--[a-z][a-z-]*)(?: (?P<value>[\w-]+))?"
+_NAMED_TWICE = re.compile(r"[Ss]ample '(.+?)': (?=\1[,:])")  # a sample that has its dataset's name
 
 
 class GalaxyJob:
-    """Reads a JSON file of ``wrapper``, the path of the tool's XML, and ``names``, the dataset's for each path."""
+    """Reads the JSON file that a wrapper writes. It holds whatever users typed, which no shell may see.
+
+    ``wrapper`` is the path of the tool's XML, and ``names`` has the dataset's name for each path. ``options`` lists
+    pairs of a flag and its text. The job's own files go into the working folder.
+    """
 
     def __init__(self, path: str) -> None:
         try:
             job = json.loads(Path(path).read_bytes())
             self._wrapper, names = Path(job["wrapper"]), dict(job["names"])
+            options = [(flag, text) for flag, text in job.get("options", []) if text]
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise UsageError(f"{path} does not describe a Galaxy job ({error!r}). Check the wrapper.") from None
-        labels = distinct_labels([" ".join(name.split()) for name in names.values()], _NAME_LETTERS)
-        self._names = dict(zip(names, labels, strict=True))
+        self._options = [f"{flag}={text}" for flag, text in options]
+        self._links = {dataset: _link(dataset, name, number) for number, (dataset, name) in enumerate(names.items())}
+        samples = {text: text for flag, text in options if flag == "--name"}
+        self._names = _shortened({self._links[dataset]: name for dataset, name in names.items()}) | _shortened(samples)
 
-    def failure(self, message: str) -> str:
+    def command_line(self, argv: Sequence[str]) -> list[str]:
+        """With links for the datasets, also in a word such as FILE=FORMAT, and with the form's text."""
+        words = (word.partition("=") for word in argv)
+        return [*(self._links.get(file, file) + equals + rest for file, equals, rest in words), *self._options]
+
+    def report_failure(self, message: str) -> None:
+        """Galaxy's page about an error shows only the standard error."""
         text = self.reworded(re.sub(r" See 'cpgkit \w+ --help'\.", "", message))
         starts_with_name = message.startswith(tuple(self._names))
-        return text if starts_with_name else text[:1].upper() + text[1:]
+        print(text if starts_with_name else text[:1].upper() + text[1:], file=sys.stderr)
 
-    def success(self, answer: str, warnings: Sequence[Note]) -> str:
-        """The warnings are reworded already, as the ledger holds them."""
+    def report_success(self, answer: str, warnings: Sequence[Note]) -> None:
+        """Print what the history shows, and write it whole to answer.txt. The ledger has reworded the warnings."""
         answer = self.reworded(answer)
-        if not warnings:
-            return answer
-        opening = re.split(r"(?<=\.) (?=[A-Z])|\n", answer, maxsplit=1)[0]
-        if len(opening) > _LETTERS_BEFORE_A_WARNING:
-            opening = opening[:_LETTERS_BEFORE_A_WARNING].rpartition(" ")[0] + "\u2026"
-        count = "1 warning" if len(warnings) == 1 else f"{len(warnings)} warnings"
-        lines = [f"({count}) {opening}", *(f"Warning: {note}" for note in warnings)]
-        return "\n".join(lines if opening == answer else [*lines, "", answer])
+        cautions = [f"Warning: {note}" for note in warnings]
+        print(_headline(answer, cautions) if cautions else answer)
+        lines = (textwrap.fill(line, _LINE_LETTERS, break_on_hyphens=False) for line in answer.splitlines() + cautions)
+        Path("answer.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
     def reworded(self, text: str) -> str:
         """In one pass, so that a dataset's name is never itself reworded."""
-        paths = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True))) or "(?!)"
-        return re.sub(rf"(?<![\w/.-])(?P<path>{paths})(?![\w/-]|\.\w)|{_FLAG_OR_COMMAND}", self._word_for, text)
+        return _NAMED_TWICE.sub("", self._foreign_words.sub(self._word_for, text))
 
     def reworded_note(self, note: Note) -> Note:
         return note._replace(source=note.source and self.reworded(note.source), text=self.reworded(note.text))
@@ -63,50 +76,46 @@ class GalaxyJob:
     def _word_for(self, found: re.Match[str]) -> str:
         if found["path"]:
             return self._names[found["path"]]
-        if found["command"]:
-            return self._tool_names.get(f"cpgkit_{found['command']}", found[0])
-        if found["flag"] not in self._fields:
+        if not (command := found["command"] or found["owner"]):
+            return _setting(found, self._wrapper)
+        if (tool := tools_in(self._wrapper.parent).get(command)) is None:
             return found[0]
-        label, choices = self._fields[found["flag"]]
-        if found["value"] in choices:
-            return f'"{label}: {choices[found["value"]]}"'
-        return f'"{label}" {found["value"]}' if found["value"] else f'"{label}"'
+        return f"{tool.name} {_setting(found, tool.wrapper)}" if found["flag"] else tool.name
 
     @cached_property
-    def _tool_names(self) -> dict[str, str]:
-        tools = (ElementTree.parse(path).getroot() for path in self._wrapper.parent.glob("*.xml"))
-        return {tool.attrib["id"]: tool.attrib["name"] for tool in tools if tool.tag == "tool"}
-
-    @cached_property
-    def _fields(self) -> dict[str, tuple[str, dict[str, str]]]:
-        """For each flag, its field's label and those of its choices."""
-        tool = ElementTree.parse(self._wrapper).getroot()
-        files = [ElementTree.parse(self._wrapper.with_name(str(name.text))).getroot() for name in tool.iter("import")]
-        macros = {macro.attrib["name"]: macro for file in (*files, tool) for macro in file.iter("xml")}
-        fields: dict[str, tuple[str, dict[str, str]]] = {}
-        for inputs in tool.findall("inputs"):
-            for field, tokens in _expanded(inputs, macros, {}):
-                if field.tag == "param" and "argument" in field.attrib:
-                    options = (part for part, _ in _expanded(field, macros, tokens) if part.tag == "option")
-                    choices = {option.attrib["value"]: _filled(option.text or "", tokens) for option in options}
-                    label = _filled(field.get("label", ""), tokens)
-                    fields.setdefault(_filled(field.attrib["argument"], tokens), (label, choices))
-        return fields
+    def _foreign_words(self) -> re.Pattern[str]:
+        paths = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True))) or "(?!)"
+        return re.compile(rf"(?<![\w/.-])(?P<path>{paths})(?![\w/-]|\.\w)|{_FLAG}|{_COMMAND}")
 
 
-def _expanded(
-    parent: Element, macros: Mapping[str, Element], tokens: Mapping[str, str]
-) -> Iterator[tuple[Element, Mapping[str, str]]]:
-    """Every element below ``parent``, and within the macros that it uses, with the values of the tokens there."""
-    for element in parent:
-        yield element, tokens
-        if element.tag == "expand":
-            macro = macros[element.attrib["macro"]]
-            defaults = {name.removeprefix("token_"): value for name, value in macro.items() if "token_" in name}
-            given = {name: _filled(value, tokens) for name, value in element.items()}
-            yield from _expanded(macro, macros, defaults | given)
-        yield from _expanded(element, macros, tokens)
+def _setting(found: re.Match[str], wrapper: Path) -> str:
+    """A flag and the word after it, which may be one of its field's choices."""
+    if (field := form_fields(wrapper).get(found["flag"])) is None:
+        return found[0]
+    if found["value"] in field.choices:
+        return f'"{field.label}: {field.choices[found["value"]]}"'
+    return f'"{field.label}" {found["value"]}' if found["value"] else f'"{field.label}"'
 
 
-def _filled(text: str, tokens: Mapping[str, str]) -> str:
-    return re.sub(r"@(\w+)@", lambda token: tokens.get(token[1].lower(), token[0]), text)
+def _link(dataset: str, name: str, number: int) -> str:
+    """Galaxy calls every file dataset_N.dat, so what a tool names after a file is given this link instead."""
+    link = Path("datasets", str(number), re.sub(r"[^\w .+-]", "_", name[:_LINK_LETTERS]) + ".dat")
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)  # from an earlier try of this job
+    link.symlink_to(Path(dataset).absolute())
+    return str(link)
+
+
+def _shortened(names: dict[str, str]) -> dict[str, str]:
+    labels = distinct_labels([" ".join(name.split()) for name in names.values()], _NAME_LETTERS)
+    return dict(zip(names, labels, strict=True))
+
+
+def _headline(answer: str, cautions: list[str]) -> str:
+    """So much of the answer as leaves room for the first warning."""
+    opening = re.split(r"(?<=\.) (?=[A-Z])|\n", answer, maxsplit=1)[0]
+    if len(opening) > _LETTERS_BEFORE_A_WARNING:
+        opening = opening[:_LETTERS_BEFORE_A_WARNING].rpartition(" ")[0] + "\u2026"
+    count = "1 warning" if len(cautions) == 1 else f"{len(cautions)} warnings"
+    lines = [f"({count}) {opening}", *cautions]
+    return "\n".join(lines if opening == answer else [*lines, "", answer])

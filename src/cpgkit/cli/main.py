@@ -66,7 +66,8 @@ def _split_off_galaxy_job(argv: Sequence[str]) -> tuple[Sequence[str], "GalaxyJo
     from cpgkit.cli.galaxy import GalaxyJob
 
     place = argv.index("--galaxy")
-    return [*argv[:place], *argv[place + 2 :]], GalaxyJob(argv[place + 1])
+    job = GalaxyJob(argv[place + 1])
+    return job.command_line([*argv[:place], *argv[place + 2 :]]), job
 
 
 def _run(argv: Sequence[str], ledger: Ledger, job: "GalaxyJob | None") -> None:
@@ -94,7 +95,7 @@ def _run(argv: Sequence[str], ledger: Ledger, job: "GalaxyJob | None") -> None:
     if result is None:
         return
     if job:
-        print(job.success(result.answer, ledger.warnings))
+        job.report_success(result.answer, ledger.warnings)
     elif ledger.wrote_stdout or "out_dir" not in arguments:
         log.info("%s", result.answer)
     else:
@@ -103,7 +104,7 @@ def _run(argv: Sequence[str], ledger: Ledger, job: "GalaxyJob | None") -> None:
 
 def _fail(message: str, status: int, job: "GalaxyJob | None") -> int:
     if job:
-        print(job.failure(message))
+        job.report_failure(message)
     else:
         log.error("cpgkit: error: %s", message)
     return status

@@ -7,7 +7,7 @@ from bioblend.galaxy import GalaxyInstance
 
 from harness.galaxy import running_galaxy
 from harness.history import History
-from harness.paths import WRAPPERS, fresh_folder
+from harness.paths import WORKFLOWS, WRAPPERS, fresh_folder
 from harness.planemo import planemo_test
 
 
@@ -19,7 +19,7 @@ def folder():
 
 @pytest.fixture(scope="session")
 def account(folder):
-    with running_galaxy(folder) as account:
+    with running_galaxy(folder, settings={"cleanup_job": "never"}) as account:  # tests read the jobs' files
         yield account
 
 
@@ -42,3 +42,11 @@ def tool_results(account, folder):
             for result in results:
                 by_command.setdefault(result["data"]["tool_id"].removeprefix("cpgkit_"), []).append(result)
     return by_command
+
+
+@pytest.fixture(scope="session")
+def workflow_results(account, folder):
+    """The same for every workflow, by its folder's name."""
+    with ThreadPoolExecutor(3) as pool:
+        results = pool.map(lambda path: planemo_test(account, [path], folder), WORKFLOWS.values())
+        return dict(zip(WORKFLOWS, results, strict=True))

@@ -2,6 +2,8 @@
 
 import re
 import shutil
+from contextlib import suppress
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -9,10 +11,78 @@ from playwright.sync_api import expect, sync_playwright
 from cpgkit.cli.main import COMMANDS
 from harness.account import EMAIL
 from harness.form import form_fields
+from harness.history import History, JobFailed
+from harness.paths import WORKFLOWS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = [f"--disable-{feature}" for feature in ("gpu", "quic", "background-networking", "component-update", "sync")]
 PATIENCE = 180_000  # milliseconds
+# The letters of an element that lie within its box, where the rest would need scrolling.
+VISIBLE_TEXT = """box => {
+    const edge = box.getBoundingClientRect(), walker = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+    let text = "";
+    for (let node; (node = walker.nextNode()); ) {
+        for (let at = 0; at < node.length; at++) {
+            const letter = new Range();
+            letter.setStart(node, at);
+            letter.setEnd(node, at + 1);
+            const place = letter.getBoundingClientRect();
+            if (place.bottom <= edge.bottom && place.right <= edge.right) text += node.data[at];
+        }
+    }
+    return text.split(/\\s+/).join(" ").trim();
+}"""
+# The tool, its inputs with files for datasets, the colour, and what the history must show without scrolling.
+OUTCOMES = {
+    "another assembly": (
+        "matrix",
+        {"calls": ["calls.cov.gz"], "annotation": ["scaffolds.gtf"]},
+        "error",
+        "share no sequence name",
+    ),
+    "another spelling": (
+        "matrix",
+        {"calls": ["calls.cov.gz"], "annotation": ["numbered.gtf"], "boundary": "tss"},
+        "ok",
+        r"calls\.cov\.gz",
+    ),
+    "calls for divergences": (
+        "gof",
+        {"samples": ["control1.cov"]},
+        "error",
+        r"^control1\.cov: this is a file of methylation calls",
+    ),
+    "a BED among the calls": (
+        "diff",
+        {"design|control": ["control1.cov", "genome.bed"], "design|treatment": ["treatment1.cov"]},
+        "error",
+        r"^genome\.bed: this is an annotation",
+    ),
+    "a setting to change": (
+        "gof",
+        {"samples": ["control1.tsv"], "source|column": "TV"},
+        "error",
+        r"^control1\.tsv.*negative",
+    ),
+    "a sample left out": (
+        "kde",
+        {"ratios": ["mosaic.tsv", "negative.tsv"]},
+        "ok",
+        r"^\(1 warning\) mosaic\.tsv: mosaic",
+    ),
+    "a BED with a track line": (
+        "profile",
+        {"design|calls": ["calls.cov.gz"], "annotation": ["track.txt"]},
+        "ok",
+        "CG methylation of",
+    ),
+    "a GFF with bare ids": (
+        "matrix",
+        {"calls": ["calls.cov.gz"], "annotation": ["bare.txt"], "boundary": "tss"},
+        "ok",
+        r"calls\.cov\.gz",
+    ),
+}
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 
@@ -60,22 +130,103 @@ def test_from_upload_to_figure(page, screenshot, test_data):
     finished(page, r"mosaic\.fa\.gz")
 
     page.get_by_role("button", name="cpgkit", exact=True).click()
-    page.locator("a.title-link", has_text="CpGoe").click()
-    page.click("#execute")
-    finished(page, r"mosaic\.fa\.gz ratios")
-
     page.locator("a.title-link", has_text="KDEanalysis").click()
-    expect(page.locator("#form-element-ratios")).to_contain_text("mosaic.fa.gz ratios")
+    field = page.locator("#form-element-ratios")
+    expect(field).to_be_visible()
+    expect(field.locator(".multiselect__tag")).to_have_count(0)  # nothing is filled in for the user
+    field.locator(".multiselect").click()
+    field.locator(".multiselect__option", has_text="mosaic.fa.gz").click()
     page.click("#execute")
-    finished(page, "methylation type").locator(".display-btn").click()
-    expect(page.locator("#center")).to_contain_text("one group of sequences is depleted")
+    finished(page, r"Methylation type: mosaic\.fa\.gz").locator(".display-btn").click()
+    expect(page.locator("#center")).to_contain_text("codon spread")
     screenshot("call")
 
-    finished(page, ": figure").locator(".display-btn").click()
+    finished(page, "Figure of the methylation type").locator(".display-btn").click()
     figure = page.locator("#center img").first
     expect(figure).to_be_visible()
     page.wait_for_function("image => image.naturalWidth > 600", arg=figure.element_handle())
     screenshot("figure")
+
+
+def test_the_search_finds_notos(page):
+    page.goto("/")
+    page.get_by_placeholder("search tools").fill("notos")
+    expect(page.locator("a.title-link")).to_have_text([re.compile("CpGoe|KDEanalysis")] * 2)
+
+
+@pytest.fixture(scope="module")
+def outcomes(account, folder, test_data):
+    """A history with all those runs, and the number of each one's last output."""
+    genes = (test_data / "other_assembly.gtf").read_text()  # its sequence is called 1, and the calls' chr1
+    regions = [line.split("\t")[:6] for line in (test_data / "genome.bed").read_text().splitlines()]
+    made = {
+        "numbered.gtf": genes,
+        "scaffolds.gtf": re.sub(r"(?m)^1\t", "scaffold_9\t", genes),
+        "track.txt": "track name=genes\n" + "".join("\t".join(row) + "\n" for row in regions),
+        "bare.txt": "".join(
+            f"{chrom}\t.\texon\t{int(start) + 1}\t{end}\t.\t{strand}\t.\t{name}\n"
+            for chrom, start, end, name, _, strand in regions
+        ),
+    }
+    for name, text in made.items():
+        (folder / name).write_text(text)
+    history, last = History(account, "outcomes"), {}
+    upload = cache(lambda name: history.upload((folder if name in made else test_data) / name))
+    for outcome, (tool, inputs, _, _) in OUTCOMES.items():
+        files = {
+            field: {"values": list(map(upload, names))} for field, names in inputs.items() if isinstance(names, list)
+        }
+        with suppress(JobFailed):
+            history.run(f"cpgkit_{tool}", inputs | files)
+        last[outcome] = history.galaxy.histories.show_history(history.id)["hid_counter"] - 1
+    return history.id, last
+
+
+@pytest.fixture(scope="module")
+def history_panel(page, outcomes):
+    page.request.get(f"/history/set_as_current?id={outcomes[0]}")
+    page.goto("/")
+    return page.locator("#current-history-panel")
+
+
+@pytest.mark.parametrize("outcome", OUTCOMES)
+def test_the_history_shows(history_panel, outcomes, screenshot, outcome):
+    _, _, state, words = OUTCOMES[outcome]
+    number = outcomes[1][outcome]
+    history_panel.get_by_placeholder("search datasets").fill(f"hid:{number}")
+    expect(history_panel.locator(".content-item")).to_have_count(1)
+    item = history_panel.locator(f".content-item[data-hid='{number}']")
+    item.locator(".content-title").click()
+    info = item.locator(".info")
+    expect(info).to_be_visible()
+    screenshot(outcome)
+    assert item.get_attribute("data-state") == state
+    assert re.search(words, info.evaluate(VISIBLE_TEXT))
+    assert not re.search(r"--\w|cpgkit|datasets?[/_]|Matplotlib|Traceback", info.inner_text())
+
+
+def test_a_form_shows_its_refusal(page):
+    page.goto("/?tool_id=cpgkit_cpgoe")
+    for field, choice in (("source|measure", "Windows along"), ("source|genome|origin", "Built into")):
+        page.locator(f"[id='form-element-{field}'] .multiselect").click()
+        page.locator(f"[id='form-element-{field}'] .multiselect__option", has_text=choice).click()
+    expect(page.locator("[id='form-element-source|genome|build']")).to_contain_text("Simulated genome")
+    page.locator("[id='form-element-source|window'] input[type=number]").fill("100")
+    page.click("#execute")
+    expect(page.locator("[id='form-element-source|window']")).to_contain_text("Give 200 or more")
+
+
+@pytest.mark.parametrize("name", WORKFLOWS)
+def test_a_report_opens_with_the_answer(page, screenshot, galaxy, workflow_results, name):
+    invocation = workflow_results[name][0]["data"]["invocation_details"]["details"]["invocation_id"]
+    conclusion = galaxy.invocations.show_invocation(invocation)["outputs"]["Conclusion"]["id"]
+    page.goto(f"/workflows/invocations/report?id={invocation}")
+    opening = page.locator("#center .card").first
+    expect(opening).to_contain_text(galaxy.datasets.show_dataset(conclusion)["name"])
+    expect(opening).to_contain_text(galaxy.datasets.download_dataset(conclusion).decode().splitlines()[0])
+    expect(page.locator("#center")).to_contain_text("Full results")
+    expect(page.locator("#center .alert-danger")).to_have_count(0)
+    screenshot(name)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

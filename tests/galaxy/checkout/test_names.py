@@ -44,6 +44,15 @@ def test_names_pass_from_divergence_through_gof_to_dmp(history, test_data):
     assert samples_in(history, history.run("cpgkit_dmp", inputs)["summary"]) == [WRITTEN[1], WRITTEN[5]]
 
 
+def test_a_datasets_name_and_a_typed_one_stay_as_they_are(history, test_data):
+    [bee] = history.link_all([("l'abeille 蜜蜂", test_data / "mosaic.tsv")], "tabular")
+    other = history.link(test_data / "methylated.tsv", "tabular")
+    inputs = {"ratios": {"values": [bee, other]}, "naming_0|dataset": other, "naming_0|sample_name": 'Café\'s "5±"'}
+    table = history.run("cpgkit_kde", inputs)["methylation"]
+    assert samples_in(history, table) == ["l'abeille 蜜蜂", 'Café\'s "5±"']
+    assert history.galaxy.datasets.show_dataset(table["id"])["name"].endswith("l'abeille 蜜蜂 and Café's \"5±\"")
+
+
 def test_two_samples_with_one_name_are_refused(history, test_data):
     twins = history.link_all([("bee", test_data / "mosaic.tsv"), ("bee", test_data / "methylated.tsv")], "tabular")
     with pytest.raises(JobFailed, match="2 samples are named 'bee'"):

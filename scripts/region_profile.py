@@ -1,0 +1,4 @@
+#!/usr/bin/env python3
+from cpgkit.cli.process import launch
+
+launch("profile")
