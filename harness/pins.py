@@ -48,7 +48,7 @@ def write_font_list(folder: Path) -> Path:
     manager.ttflist, manager.afmlist = sorted(own, key=lambda font: (font.fname, font.name)), []
     for earlier in folder.glob("fontlist-*.json"):
         earlier.unlink()
-    path = folder / f"fontlist-v{manager.__version__}.json"  # type: ignore[attr-defined]
+    path = folder / f"fontlist-v{manager.__version__}.json"
     font_manager.json_dump(manager, path)
     return path
 
