@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.survey.layout import Layout
+from cpgkit.survey.layout import BinLayout
 
-LAYOUT = Layout(2000, 100, 40)
+LAYOUT = BinLayout(2000, 100, 40)
 
 
 class Scene(NamedTuple):

@@ -15,13 +15,15 @@ import numpy as np
 import polars as pl
 
 with atheris.instrument_imports(include=["cpgkit"]):
-    from cpgkit import CallsOptions, CpgoeOptions, DataError, DmpOptions
+    from cpgkit import CallsOptions, CpgoeOptions, DataError
     from cpgkit.api.calls import open_methylome
-    from cpgkit.api.cpgoe import ratio_blocks
+    from cpgkit.api.cpgoe import stream_ratios
     from cpgkit.core.coordinates import SequenceIndex
     from cpgkit.core.intervals import Cover
     from cpgkit.io.annotation import features, read_annotation, regions
     from cpgkit.io.calls.options import FORMATS
+    from cpgkit.io.exclusions import read_positions
+    from cpgkit.io.sheet import read_sheet
     from cpgkit.io.stored import divergences, genes, matrix_reader, models, ratios
 
 from simulate import genomes, methylomes
@@ -45,15 +47,15 @@ def read_fasta(path, choice):
     settings = [{"contexts": ("CpG", "CHG"), "detailed": True}, {"repeats": True}, {"window": 10, "step": 3}][
         choice % 3
     ]
-    list(ratio_blocks(path, CpgoeOptions(min_length=1, **settings), None, 1))
+    list(stream_ratios(path, CpgoeOptions(min_length=1, **settings), None, 1, header=True).blocks)
 
 
 def read_table(path, choice):
     [
         lambda: ratios.read_samples(path, "x", None, with_sequences=True),
-        lambda: genes.once_each(genes.read_gene_values(path, {"ratio": "2", "level": "3"}), "level", "x"),
+        lambda: genes.read_whole_table(path, "2", genes.LevelsWanted("3", None, "CG"), None),
         lambda: divergences.read_values(path, None, 1),
-        lambda: list(divergences.read_sites(path, "hdiv", 1)),
+        lambda: list(divergences.read_sites(path, "hdiv", 1)[0]),
     ][choice % 4]()
 
 
@@ -123,7 +125,12 @@ READERS = {
         ),
         ["region\t-2\t-1\t0\t1\na\tNA\t0.5\t1\tNA\nb\t0\tnan\tNA\t0.25\n", example("deeptools_matrix.gz", 3)],
     ),
-    "models": (lambda path, _: models.read_models(path, ["control1"], DmpOptions()), [example("models.tsv", 7)]),
+    "sheet": (lambda path, _: read_sheet(path, ["group", "batch"]), [example("diff_samples.tsv", 7)]),
+    "positions": (
+        lambda path, _: read_positions(path),
+        ["c\t9\t10\n", "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\nc\t10\t.\tC\tT\n"],
+    ),
+    "models": (lambda path, _: models.read_models(path, ["control1"]), [example("models.tsv", 7)]),
 }
 
 if __name__ == "__main__":

@@ -149,7 +149,7 @@ def test_the_manual_is_valid_and_its_links_lead_somewhere(page):
 
     text = page.read_text()
     publish_doctree(text, settings_overrides={"halt_level": 2, "syntax_highlight": "none"})
-    targets = re.findall(r"<((?!https?:)[^>\s#]+)[^>]*>`_", text) + re.findall(r"(?:image|figure):: (\S+)", text)
+    targets = re.findall(r"<((?!https?:)[^>\s#]+)[^>\s]*>`_", text) + re.findall(r"(?:image|figure):: (\S+)", text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 

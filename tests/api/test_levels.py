@@ -117,6 +117,28 @@ def test_the_control_gives_the_conversion_and_counts_for_nothing_else(result, ca
         levels(calls, options=LevelsOptions(control_sequence="lamda"))
 
 
+@pytest.mark.parametrize(
+    ("names", "given", "control"),
+    [
+        (["Chr1", "Chr2", "ChrC"], (), "ChrC"),
+        (["1", "2", "phage_Lambda"], (), "phage_Lambda"),
+        (["1", "2", "lambda"], "none", None),
+        (["ChrA", "ChrB", "ChrC"], (), None),
+        (["lambda"], (), None),
+    ],
+)
+def test_a_deep_control_does_not_lower_the_level_by_default(names, given, control):
+    sites = pd.DataFrame(
+        {"chrom": name, "pos": pos, "context": "CG", "methylated": 8, "total": 1000 if name == names[-1] else 10}
+        for name in names
+        for pos in (10, 20, 30)
+    )
+    genome = sites[sites.chrom != control]
+    row = levels(sites, options=LevelsOptions(control_sequence=given)).samples.iloc[0]
+    assert row.level == pytest.approx(genome.methylated.sum() / genome.total.sum())
+    assert row.non_conversion == pytest.approx(0.008 if control else np.nan, nan_ok=True)
+
+
 def test_the_command_writes_tracks_and_a_table_that_calibrate_reads(run, calls, test_data, tmp_path):
     names = ["--name", "../a b", "--name", "$x^2$"]
     finished = run(
@@ -132,9 +154,9 @@ def test_the_command_writes_tracks_and_a_table_that_calibrate_reads(run, calls, 
         "--out-dir",
         tmp_path,
     )
-    assert finished.out.startswith("CG methylation is ") and "give it as --control-sequence" in finished.err
+    assert finished.out.startswith("CG methylation is ") and "'lambda' is taken as an unmeth" in finished.err
     track = pd.read_csv(tmp_path / "tracks/_._a_b_CHG.bedgraph", sep="\t", names=["chrom", "start", "end", "level"])
-    sites = read_report(calls["wt1"]).query("context == 'CHG'")
+    sites = read_report(calls["wt1"]).query("context == 'CHG' and chrom != 'lambda'")
     sums = sites.groupby(["chrom", (sites.pos - 1) // 5000 * 5000])[["c", "n"]].sum()
     assert list(zip(track.chrom, track.start, strict=True)) == sums.index.tolist()
     np.testing.assert_allclose(track.level, sums.c / sums.n, atol=1e-6)

@@ -75,9 +75,13 @@ def test_a_broken_input(run, job, test_data, tmp_path, command, name, fault):
 @pytest.mark.parametrize("command", JOBS)
 def test_a_full_disk_leaves_the_earlier_result(run, job, tmp_path, command):
     run(*job(command))
-    for path in (tmp_path / "out").iterdir():
+
+    def contents():
+        return {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()}
+
+    for path in contents():
         path.write_text("earlier")
-    earlier = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    earlier = contents()
 
     def limit_file_size():  # Python ignores SIGXFSZ, so a write fails as it does on a full disk
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
@@ -86,7 +90,7 @@ def test_a_full_disk_leaves_the_earlier_result(run, job, tmp_path, command):
     assert finished.returncode == 1
     assert "cannot be written" in finished.stderr.splitlines()[-1]
     assert "Traceback" not in finished.stderr
-    assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == earlier
+    assert contents() == earlier
 
 
 @pytest.mark.parametrize("command", JOBS)

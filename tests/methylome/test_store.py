@@ -16,7 +16,7 @@ from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.intervals import Cover
 from cpgkit.methylome import counts, spool
 from cpgkit.methylome.sites import Sites
-from cpgkit.methylome.store import Findings, Methylome
+from cpgkit.methylome.store import FileFacts, Methylome
 from simulate.sequences import write_text
 
 
@@ -28,7 +28,7 @@ class Listed:
     block: int = 5
     name: str = "listed"
     has_counts: bool = True
-    findings = Findings(np.ones(3, bool))
+    facts = FileFacts(np.ones(3, bool))
 
     def blocks(self):
         kinds = (np.int64, np.int8, np.int8, np.int32, np.int32)

@@ -3,13 +3,13 @@ import pytest
 from scipy import stats
 
 from cpgkit.survey.correction import mean_curve
-from cpgkit.survey.layout import Layout
+from cpgkit.survey.layout import BinLayout
 from simulate.profiles import LAYOUT, SCENES, simulate_bins
 
 
 def test_without_empty_bins_both_curves_are_the_plain_mean():
     levels = np.random.default_rng(0).random((12, 8)).astype(np.float32)
-    curve = mean_curve(levels, np.ones(levels.shape, bool), Layout(200, 100, 4))
+    curve = mean_curve(levels, np.ones(levels.shape, bool), BinLayout(200, 100, 4))
     np.testing.assert_allclose([curve.naive, curve.corrected], [levels.mean(axis=0)] * 2, atol=1e-6)
     np.testing.assert_allclose(curve.naive_margin, stats.t.ppf(0.975, 11) * stats.sem(levels), rtol=1e-3)
 
@@ -18,7 +18,7 @@ def test_a_flank_that_was_cut_short_is_not_filled_in():
     levels, present = np.repeat([[0.9], [0.1]], 20, axis=0) * np.ones(8), np.ones((40, 8), bool)
     levels[:20, 0], present[:20, 0] = np.nan, False  # no bases
     levels[:15, 3] = np.nan  # bases, but no site
-    curve = mean_curve(levels, present, Layout(200, 100, 4))
+    curve = mean_curve(levels, present, BinLayout(200, 100, 4))
     assert curve.naive[[0, 3]] == pytest.approx([0.1, 0.26])
     assert curve.corrected[[0, 3]] == pytest.approx([0.1, 0.5], abs=0.02)
 
@@ -42,6 +42,6 @@ def test_few_regions_and_empty_bins_give_finite_levels_or_none(rows):
     random = np.random.default_rng(rows)
     levels = np.where(random.random((rows, 8)) < 0.6, random.integers(0, 2, (rows, 8)), np.nan)
     levels[:, 2] = np.nan
-    curve = mean_curve(levels, np.ones(levels.shape, bool), Layout(200, 100, 4))
+    curve = mean_curve(levels, np.ones(levels.shape, bool), BinLayout(200, 100, 4))
     assert (np.isnan(curve.corrected) == np.isnan(levels).all(axis=0)).all()
     assert np.isnan(curve.margin[curve.n < 5]).all()

@@ -89,7 +89,7 @@ def test_a_treatment_is_no_outlier_but_a_swap_is_named():
     levels = replicates(6)
     levels[3:] *= 0.5
     assert named(levels) == named(levels, groups=[*"aaabbb"]) == []
-    assert named(levels, groups=[*"aababb"]) == [("s2", "label"), ("s3", "label")]
+    assert sorted(named(levels, groups=[*"aababb"])) == [("s2", "label"), ("s3", "label")]
 
 
 def test_close_partners_of_a_paired_design_are_not_mislabelled():

@@ -15,7 +15,7 @@ from cpgkit.io.calls.units import require_one_unit
 from cpgkit.io.sequence.cytosines import Cytosines
 from cpgkit.io.sequence.matching import require_shared
 from cpgkit.io.text.names import sample_names
-from cpgkit.io.text.streams import InMemory, Source, describe
+from cpgkit.io.text.streams import Source, describe, is_missing_file
 from cpgkit.methylome.filters import deep_enough
 from cpgkit.methylome.sites import Sites
 from cpgkit.methylome.store import Methylome
@@ -60,7 +60,7 @@ def open_methylome(
                     if partner is not None:
                         require_shared(file.rows_by_name(), file.name, partners_rows, partner)
                 except DataError as error:
-                    if failures is None or not _exists(source):
+                    if failures is None or is_missing_file(source):
                         raise
                     failures[name] = error
                     continue
@@ -102,7 +102,3 @@ def _formats(named: Sequence[tuple[str, Source]], reading: CallsOptions) -> list
     if unused:
         raise UsageError(f"--format names {examples(sorted(unused))}, which is none of the files of calls. Check it.")
     return chosen
-
-
-def _exists(source: Source) -> bool:
-    return isinstance(source, InMemory) or source == "-" or Path(source).exists()

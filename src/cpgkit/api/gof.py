@@ -1,10 +1,8 @@
 """Choose the noise model of each sample's divergences."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from cpgkit.api.inputs import Data, Samples, as_source, named_data
@@ -16,8 +14,9 @@ from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import Progress, default_threads, ordered_map, silently
 from cpgkit.io.stored.divergences import Values, read_values
 from cpgkit.io.text.outputs import Destination
+from cpgkit.io.text.streams import is_missing_file
 from cpgkit.io.text.writer import from_rows, to_pandas, write_blocks
-from cpgkit.signal.fitted_sample import FittedSample, Sample, checked_sample, fit_samples
+from cpgkit.signal.fitted_sample import Divergences, FittedSample, checked_sample, fit_samples
 from cpgkit.signal.gof_report import MODEL_COLUMNS, model_rows, report_row, sentences
 from cpgkit.signal.options import GofOptions
 
@@ -101,13 +100,13 @@ def gof(
     return GofResult(fitted, options, threads)
 
 
-def _load(name: str, data: Data, options: GofOptions, threads: int) -> Sample:
+def _load(name: str, data: Data, options: GofOptions, threads: int) -> Divergences:
     try:
         return checked_sample(name, *_values(name, data, options, threads), options.absolute)
     except DataError as error:
-        if isinstance(data, str | os.PathLike) and data != "-" and not Path(data).exists():
+        if is_missing_file(data):
             raise
-        return Sample(name, failure=str(error))
+        return Divergences(name, failure=str(error))
 
 
 def _values(name: str, data: Data, options: GofOptions, threads: int) -> Values:

@@ -1,11 +1,9 @@
 """The modes of one or many samples of ratios, and each sample's methylation type."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpgkit.api.inputs import Data, Samples, as_source, named_data
@@ -18,7 +16,7 @@ from cpgkit.core.ratio_sample import Sample
 from cpgkit.io.sequence.fasta import starts_as_fasta
 from cpgkit.io.stored.ratios import read_samples
 from cpgkit.io.text.names import distinct_names
-from cpgkit.io.text.streams import BLOCK_BYTES, InMemory, Source, describe, raw_chunks, regular_file
+from cpgkit.io.text.streams import BLOCK_BYTES, InMemory, Source, describe, is_missing_file, raw_chunks, regular_file
 from cpgkit.oe.files import FIGURE_FILES, TABLE_FILES
 from cpgkit.oe.kde import Analysis, Failure, analyse
 from cpgkit.oe.options import CpgoeOptions, KdeOptions
@@ -138,8 +136,8 @@ def _read(name: str, given: Data, options: KdeOptions, threads: int | None) -> S
             source, column = InMemory(describe(source), list(ratios.main_text()).copy), None
         return read_samples(source, name, column, with_sequences=options.classes, id_column=options.id_column)
     except DataError as error:
-        if isinstance(given, str | os.PathLike) and given != "-" and not Path(given).exists():
-            raise  # a mistyped path is no bad sample
+        if is_missing_file(given):
+            raise
         return [Failure(name, error)]
 
 

@@ -1,31 +1,29 @@
 """How methylated each sample is, overall and by kind of region, and whether the samples agree."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
-import numpy as np
 import polars as pl
 
 from cpgkit.api.calls import open_methylome
+from cpgkit.api.controls import control_numbers
 from cpgkit.api.inputs import Data, Samples, as_source, is_given, named_sources
 from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
 from cpgkit.api.samples import report_failures
 from cpgkit.api.survey import Groups, groups_by_sample, placed
 from cpgkit.core import ledger
-from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.arrays import Floats
 from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.errors import DataError, UsageError, examples
 from cpgkit.io.annotation import Annotation, read_annotation
 from cpgkit.io.annotation.regions import select_regions
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.sequence.matching import partners, require_shared
+from cpgkit.io.sequence.matching import require_shared
 from cpgkit.io.stored.tracks import file_stems, write_bedgraph
 from cpgkit.io.text.streams import describe
 from cpgkit.io.text.writer import Table, from_rows
-from cpgkit.methylome.store import Methylome
 from cpgkit.survey.contexts import UNKNOWN
 from cpgkit.survey.options import LEVELS_CONTEXT, LevelsOptions
 from cpgkit.survey.overview import GENE_PARTS, INTERGENIC, Overview, survey_methylome
@@ -38,7 +36,6 @@ if TYPE_CHECKING:
 
 #: More than this share of a control's cytosines reading as methylated is a poor conversion.
 POOR_CONVERSION = 0.02
-_USUAL_CONTROLS = re.compile(r"lambda|chloroplast|plastid|^(chr)?(C|Pt)$|^(J02459|NC_001416)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -153,10 +150,10 @@ def levels(
         for name, rows in extra.items():
             require_shared(rows["chrom"], describe(given[name]), methylome.sequences(), "the calls")
             others[name] = placed(rows, index)
-        controls = _control_numbers(methylome, options.control_sequence)
+        controls = control_numbers(methylome, options.control_sequence)
         overview, empty = survey_methylome(methylome, gene_parts, others, controls, labels, options, threads)
     report_failures(failures | empty, len(files))
-    _warn(overview, options)
+    _warn(overview, has_control=len(controls) > 0)
     return LevelsResult(overview, parts["gene"]["name"].to_list() if parts else None)
 
 
@@ -172,30 +169,14 @@ def _gene_parts(model: Annotation, options: LevelsOptions) -> dict[str, pl.DataF
     return selected
 
 
-def _control_numbers(methylome: Methylome, wanted: Sequence[str]) -> Ints:
-    sequences = methylome.sequences()
-    found = partners(wanted, sequences)
-    likely = list(filter(_USUAL_CONTROLS.search, sequences))
-    if lacking := [name for name in wanted if name not in found]:
-        raise DataError(
-            f"no sample has the control sequence {examples(lacking)}. Give --control-sequence as the calls spell it, "
-            f"such as {examples(likely or sequences)}."
-        )
-    if likely and not wanted:
-        statement = f"{examples(likely)} is counted as part of the genome. If it is unmethylated, as lambda and "
-        ledger.warn(None, statement + "chloroplasts are, give it as --control-sequence to measure the conversion")
-    names = methylome.index.names
-    return np.array([names.index(name) for name in found.values()], np.int64)
-
-
-def _warn(overview: Overview, options: LevelsOptions) -> None:
+def _warn(overview: Overview, has_control: bool) -> None:
     for outlier in overview.outliers:
         ledger.warn(outlier.sample, "it" + outlier.sentence.removeprefix(outlier.sample).removesuffix("."))
     named = {outlier.sample for outlier in overview.outliers if outlier.kind == "conversion"}
     for sample in overview.samples:
         if UNKNOWN in sample.contexts:
             ledger.warn(sample.name, "its contexts are unknown, and are reported as one. Give --genome to split them")
-        if options.control_sequence and not sample.control:
+        if has_control and not sample.control:
             ledger.warn(sample.name, "it has no reads on the control sequence, so its conversion is unknown")
         elif (rate := sample.non_conversion()) > POOR_CONVERSION and sample.name not in named:
             ledger.warn(sample.name, f"{rate:.1%} of its control is unconverted, so its levels read too high")

@@ -22,8 +22,8 @@ from cpgkit.io.annotation.regions import select_regions
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.stored.classes import read_classes, with_classes
 from cpgkit.io.stored.deeptools import DeeptoolsLayout, write_deeptools
-from cpgkit.survey.binning import Bins
-from cpgkit.survey.layout import Layout
+from cpgkit.survey.binning import RegionBins
+from cpgkit.survey.layout import BinLayout
 from cpgkit.survey.options import ProfileOptions
 from cpgkit.survey.profiles import ALL_REGIONS, MAX_CLASSES, Profiles, profile_samples, require_room
 from cpgkit.survey.sentences import profile_sentences
@@ -143,7 +143,7 @@ def profile(
 
     index = SequenceIndex()
     neighbours = placed(every, index)
-    bins = Bins.around(placed(regions, index), None if options.full_flanks else neighbours, layout)
+    bins = RegionBins.around(placed(regions, index), None if options.full_flanks else neighbours, layout)
     failures: dict[str, DataError] = {}
     within, rows = Cover(bins.lows, bins.highs), _class_rows(regions)
     with open_methylome(
@@ -158,7 +158,7 @@ def profile(
     return ProfileResult(profiles, regions, _noun(options.feature, is_genic=model.has_gene_models))
 
 
-def _usable(every: pl.DataFrame, options: ProfileOptions, source: str) -> tuple[pl.DataFrame, Layout]:
+def _usable(every: pl.DataFrame, options: ProfileOptions, source: str) -> tuple[pl.DataFrame, BinLayout]:
     """The regions that can be scaled, class after class, and their bins."""
     distinct = every.unique(["chrom", "strand", "start", "end", "class"], keep="first", maintain_order=True)
     ledger.left_out(source, every.height - distinct.height, "regions that repeat another's place")
@@ -170,7 +170,7 @@ def _usable(every: pl.DataFrame, options: ProfileOptions, source: str) -> tuple[
         shown = examples(classed["class"].unique(maintain_order=True))
         raise DataError(f"there are {count:,} classes ({shown}); the limit is {MAX_CLASSES}. Check --class-column.")
     lengths = (classed["end"] - classed["start"]).to_numpy()
-    layout = Layout.suiting(lengths, options)
+    layout = BinLayout.suiting(lengths, options)
     if options.body_bins is None:
         ledger.assumed(None, f"the bodies are scaled to {layout.body_bins} bins, to suit their lengths")
     regions, too_short = classed.filter(lengths >= layout.body_bins), f"fewer bases than its {layout.body_bins} bins"

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from cpgkit.boundary.averaging import naive_estimate
 from cpgkit.boundary.comparison import Comparison
 from cpgkit.boundary.contrast import Contrast
-from cpgkit.boundary.names import Names, boundary_words, capitalised, p_text, plain, signed
+from cpgkit.boundary.names import Names, boundary_words, p_text, plain, signed
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.shape import Shape
 from cpgkit.boundary.sides import SIDES
 from cpgkit.boundary.steps import Allowance, Finding
+from cpgkit.core.labels import capitalised
 
 _METHOD_WORDS = {"compare": "COMPARE", "paired": "paired"}
 # COMPARE is not quoted if its interval is this many times as wide as the paired one.

@@ -74,10 +74,6 @@ def one_line(name: str | None) -> str:
     return " ".join((name or "").split())
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def signed(value: float) -> str:
     return ("-" if value < 0 else "+") + plain(abs(value))
 

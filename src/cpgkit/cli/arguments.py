@@ -77,9 +77,14 @@ def options_from(arguments: argparse.Namespace, options: type[Options]) -> Optio
     return options(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()})
 
 
+def given_names(arguments: argparse.Namespace) -> list[str] | None:
+    """The names that the user gave, for a parser with ``add_names``."""
+    return read_names(arguments.names_file) if arguments.names_file else arguments.name
+
+
 def names_from(arguments: argparse.Namespace, paths: Sequence[str]) -> list[str]:
-    """The samples' names, for a parser with ``add_names``."""
-    return sample_names(paths, read_names(arguments.names_file) if arguments.names_file else arguments.name)
+    """Those, or else the files' names."""
+    return sample_names(paths, given_names(arguments))
 
 
 def progress(items: Iterable[Item], total: int) -> Iterable[Item]:

@@ -32,7 +32,7 @@ def configure(parser: Parser) -> None:
     several("--feature", metavar="TYPE", help="further kinds of region in the annotation, such as transposon")
     parser.add_files("--regions", help="further regions, a file for each kind")
     parser.add_argument("--regions-name", action="append", metavar="NAME", help="once for each (default: the file's)")
-    several("--control-sequence", metavar="NAME", help="unmethylated, as lambda or the chloroplast: for non-conversion")
+    several("--control-sequence", metavar="NAME", help="unmethylated, or 'none' (default: lambda, the chloroplast)")
     parser.add_out_dir()
     parser.add_figure_format()
     option("--window", type=int, help="bases in each window of the tracks (default: 1, 10 or 100 kb, by genome size)")

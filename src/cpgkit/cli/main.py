@@ -92,8 +92,6 @@ def _run(argv: Sequence[str], ledger: Ledger, job: "GalaxyJob | None") -> None:
     os.environ["POLARS_MAX_THREADS"] = str(arguments.threads)
     require_free_folder(name, arguments)
     result = command.run(arguments)
-    if result is None:
-        return
     if job:
         job.report_success(result.answer, ledger.warnings)
     elif ledger.wrote_stdout or "out_dir" not in arguments:

@@ -5,11 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cpgkit.boundary.options import BOUNDARIES, MatrixOptions
-from cpgkit.cli.arguments import Parser, options_from
+from cpgkit.cli.arguments import Parser, given_names, options_from
 from cpgkit.cli.calls import add_calls_options
 from cpgkit.core.errors import UsageError
 from cpgkit.io.calls.options import CallsOptions
-from cpgkit.io.text.names import read_names
 from cpgkit.io.text.outputs import require_writable
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ def configure(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> "Result":
     options, reading = options_from(arguments, MatrixOptions), options_from(arguments, CallsOptions)
-    names = read_names(arguments.names_file) if arguments.names_file else arguments.name
+    names = given_names(arguments)
     if arguments.separate and arguments.output != "-":
         raise UsageError("--separate makes several files. Give --out-dir in place of --output.")
     if "out_dir" in arguments and not arguments.separate:

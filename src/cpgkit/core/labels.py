@@ -1,9 +1,14 @@
-"""Long sample names, shortened so that they can still be told apart."""
+"""Text for people: long sample names, shortened so that they can still be told apart, and sentences' capitals."""
 
 import re
 from collections.abc import Sequence
 
 _GAP = "\u2026"
+
+
+def capitalised(text: str) -> str:
+    """Unlike ``str.capitalize``, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
 
 
 def shortened(name: str, most: int) -> str:

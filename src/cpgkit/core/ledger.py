@@ -11,6 +11,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from cpgkit.core.labels import capitalised
+
 log = logging.getLogger("cpgkit")
 
 
@@ -24,7 +26,7 @@ class Note(NamedTuple):
         words = self.text if self.number is None else f"{self.number:,} {self.text}"
         if self.kind in ("read", "left out"):
             words = f"{self.kind} {words}"
-        return f"{self.source}: {words}." if self.source else f"{words[0].upper()}{words[1:]}."
+        return f"{self.source}: {words}." if self.source else f"{capitalised(words)}."
 
 
 @dataclass

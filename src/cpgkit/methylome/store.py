@@ -31,7 +31,7 @@ class Strands(Enum):
     APART = auto()
 
 
-class Findings(NamedTuple):
+class FileFacts(NamedTuple):
     """What is known of a sample only once all of it has been read."""
 
     mentioned: Bools  # by sequence number, whether any site lies on it
@@ -51,7 +51,7 @@ class Calls(Protocol):
     def has_counts(self) -> bool: ...
 
     @property
-    def findings(self) -> Findings: ...
+    def facts(self) -> FileFacts: ...
 
     def blocks(self) -> Iterator[Sites]:
         """The sites that have reads, in any order."""
@@ -62,21 +62,21 @@ class StoredSample:
     name: str
     source: str  # its file, for messages
     has_counts: bool
-    findings: Findings
+    facts: FileFacts
     runs: SortedRuns
 
     @property
     def merged(self) -> bool:
-        return self.findings.strands is Strands.MERGED
+        return self.facts.strands is Strands.MERGED
 
     def between(self, low: int, high: int) -> Sites:
         sites = joined(self.runs.between(low, high) or [no_sites()])
         if self.merged:
             sites = sites._replace(strands=np.zeros_like(sites.strands))
-        if context := self.findings.context:
+        if context := self.facts.context:
             sites = sites._replace(contexts=np.full_like(sites.contexts, CONTEXT_NAMES.index(context)))
         if not self.has_counts:
-            sites = sites._replace(methylated=np.minimum(sites.methylated / self.findings.level_scale, 1))
+            sites = sites._replace(methylated=np.minimum(sites.methylated / self.facts.level_scale, 1))
         return sites
 
 
@@ -111,13 +111,13 @@ class Methylome:
         runs = SortedRuns(self._spool, blocks)
         if not runs.ascending:
             runs = SortedRuns(self._spool, self._each_once(runs, calls.name))
-        return StoredSample(name, calls.name, calls.has_counts, calls.findings, runs)
+        return StoredSample(name, calls.name, calls.has_counts, calls.facts, runs)
 
     def sequences(self, samples: Sequence[StoredSample] | None = None) -> list[str]:
         """Those on which these samples have any site, also outside the regions that were kept."""
         mentioned = np.zeros(len(self.index), bool)
         for sample in samples or self.samples:
-            mentioned[: len(sample.findings.mentioned)] |= sample.findings.mentioned
+            mentioned[: len(sample.facts.mentioned)] |= sample.facts.mentioned
         return list(compress(self.index.names, mentioned))
 
     def by_range(self, samples: Sequence[StoredSample] | None = None) -> Iterator[list[Sites]]:

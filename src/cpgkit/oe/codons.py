@@ -16,7 +16,7 @@ from cpgkit.oe.strands import Strand
 MIN_CODONS = 150
 
 
-class Stretches(NamedTuple):
+class Frames(NamedTuple):
     """For each sequence of a strand, a run of codons."""
 
     starts: Ints
@@ -41,7 +41,7 @@ def count_own_frames(strand: Strand) -> Ints:
     starts = strand.starts + np.argmin([stops[(strand.starts + shift) % 3, sequences] for shift in range(3)], axis=0)
     codons = (strand.ends - starts) // 3
     codons -= bits.windows(closed, starts + 3 * (codons - 1), 1)  # the stop codon
-    return _count_pairs(strand, Stretches(starts, np.where(codons >= MIN_CODONS, codons, 0)))
+    return _count_pairs(strand, Frames(starts, np.where(codons >= MIN_CODONS, codons, 0)))
 
 
 def _closed_codons(strand: Strand) -> bits.Mask:
@@ -61,7 +61,7 @@ def _frames_of_at_least(words: int) -> list[bits.Mask]:
     return [np.tile(bits.pack(np.arange(3 * 64) % 3 == frame)[:3], words // 3 + 1) for frame in range(3)]
 
 
-def _longest_open(strand: Strand) -> Stretches:
+def _longest_open(strand: Strand) -> Frames:
     """Of equally long ones, the first."""
     closed = _closed_codons(strand)
     before, after = np.hstack([bits.long_gaps(closed & frame, 3 * (MIN_CODONS + 1)) for frame in _frames(strand.words)])
@@ -69,12 +69,12 @@ def _longest_open(strand: Strand) -> Stretches:
     owners = np.searchsorted(strand.starts, starts, "right") - 1
     ranked = np.lexsort((starts, -codons, owners))
     best = ranked[np.diff(owners[ranked], prepend=-1) > 0]
-    longest = Stretches(strand.starts.copy(), np.zeros_like(strand.starts))
+    longest = Frames(strand.starts.copy(), np.zeros_like(strand.starts))
     longest.starts[owners[best]], longest.codons[owners[best]] = starts[best], codons[best]
     return longest
 
 
-def _count_pairs(strand: Strand, stretches: Stretches) -> Ints:
+def _count_pairs(strand: Strand, stretches: Frames) -> Ints:
     counts = np.zeros((len(CODON_PAIRS), len(strand.starts)), np.int64)
     found = np.flatnonzero(stretches.codons)
     # From the first codon's third position to the last codon, which nothing follows.

@@ -8,8 +8,9 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.ticker import MaxNLocator
 
 from cpgkit.boundary.comparison import Comparison
-from cpgkit.boundary.names import Names, capitalised
+from cpgkit.boundary.names import Names
 from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.labels import capitalised
 from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.flanks import SETTINGS, SIDE_LETTERS, draw_levels, head, level_limits, mark_flanks, name_sides
 from cpgkit.plots.lettering import legible

@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from cpgkit.boundary.contrast import Contrast
-from cpgkit.boundary.names import Names, capitalised, p_text
+from cpgkit.boundary.names import Names, p_text
 from cpgkit.core.arrays import Floats
+from cpgkit.core.labels import capitalised
 from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.flanks import SETTINGS, SIDE_LETTERS, draw_levels, head, level_limits, mark_flanks
 from cpgkit.plots.lettering import legible, legible_names

@@ -10,6 +10,7 @@ from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
+from cpgkit.core.labels import capitalised
 from cpgkit.core.parallel import Progress
 from cpgkit.oe.call import METHYLATED_FROM, MINOR_MASS, UNMETHYLATED_UP_TO
 from cpgkit.oe.kde import Analysis
@@ -59,7 +60,7 @@ def _draw(figure: FigureBase, result: Analysis, options: KdeOptions) -> None:
     call, count = result.call, len(result.cleaning.clean)
     basis = f"from {call.basis}, " if call.basis else ""
     figure.text(0.085, 0.94, f"{legible(result.name, 48)}: {call.call or 'no call'} ({basis}n = {count:,})", size=10)
-    reason = textwrap.fill(f"{call.reason[0].upper()}{call.reason[1:]}.", 118)
+    reason = textwrap.fill(f"{capitalised(call.reason)}.", 118)
     figure.text(0.085, 0.915, reason, color=GREY, fontsize=7.5, va="top")
 
 

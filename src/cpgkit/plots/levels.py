@@ -13,6 +13,7 @@ from matplotlib.textpath import text_to_path
 
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.coordinates import sequence_of
+from cpgkit.core.labels import capitalised
 from cpgkit.methylome.sites import run_starts
 from cpgkit.plots.drawing import PaperFigure, new_figure
 from cpgkit.plots.lettering import legible, legible_names
@@ -166,7 +167,7 @@ def _brief(value: float) -> str:
 
 def _title(context: str) -> str:
     label = context_label(context)
-    return label[0].upper() + label[1:]
+    return capitalised(label)
 
 
 def _by_context(panel: SubFigure, overview: Overview, label: str, bottom: float = 0.38) -> dict[str, Axes]:

@@ -17,7 +17,7 @@ from cpgkit.plots.style import BLUE, GREY, LIGHT_GREY
 from cpgkit.survey.arithmetic import mean_of_known
 from cpgkit.survey.contexts import context_label
 from cpgkit.survey.correction import MIN_FOR_INTERVAL
-from cpgkit.survey.layout import Layout
+from cpgkit.survey.layout import BinLayout
 from cpgkit.survey.profiles import ALL_REGIONS, Band, Line, Profiles
 
 _MOST_ROWS = 4  # on a page
@@ -47,13 +47,13 @@ def profile_pages(profiles: Profiles, noun: str) -> Panels[list[_Row]]:
     return Panels(pages, draw, height, [*keys, *(row.title for row in rows)])
 
 
-def bin_edges(layout: Layout) -> Floats:
+def bin_edges(layout: BinLayout) -> Floats:
     """Along an x axis on which the body runs from 0 to 1, and each flank is half as wide."""
     flank = np.linspace(0, 0.5, layout.flank_bins + 1)[1:]
     return np.concatenate([-flank[::-1], np.linspace(0, 1, layout.body_bins + 1), 1 + flank])
 
 
-def mark_parts(axes: Axes, layout: Layout, *, brief: bool = False) -> None:
+def mark_parts(axes: Axes, layout: BinLayout, *, brief: bool = False) -> None:
     axes.set_xlim(*bin_edges(layout)[[0, -1]])
     if brief or not layout.flank:
         axes.set_xticks([0, 1], ["5\u2032", "3\u2032"])

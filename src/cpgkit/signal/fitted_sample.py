@@ -19,7 +19,7 @@ from cpgkit.signal.tally import Tally
 _BATCH_VALUES = 4_000_000
 
 
-class Sample(NamedTuple):
+class Divergences(NamedTuple):
     """Ready to be fitted, unless it has a ``failure``."""
 
     name: str
@@ -39,25 +39,25 @@ class FittedSample:
     failure: str | None  # why nothing could be fitted
 
 
-def checked_sample(name: str, numbers: Floats, column: str | None, context: str | None, absolute: bool) -> Sample:
+def checked_sample(name: str, numbers: Floats, column: str | None, context: str | None, absolute: bool) -> Divergences:
     try:
         values = positive_values(numbers, absolute)
     except DataError as error:
-        return Sample(name, None, column, context, error.cause)
+        return Divergences(name, None, column, context, error.cause)
     ledger.read(name, int(values.total), "positive values")
     ledger.left_out(name, int(np.count_nonzero(numbers == 0)), "zero values")
     ledger.left_out(name, int(np.count_nonzero(np.isnan(numbers))), "missing values")
-    return Sample(name, values, column, context)
+    return Divergences(name, values, column, context)
 
 
-def fit_samples(samples: Iterable[Sample], options: GofOptions, threads: int) -> Iterator[FittedSample]:
+def fit_samples(samples: Iterable[Divergences], options: GofOptions, threads: int) -> Iterator[FittedSample]:
     """A search runs mostly in Python, so samples go to processes. They are read in batches, which bounds memory."""
     for batch in _batches(samples, threads):
         threads_each = max(threads // len(batch), 1)
         yield from process_map(partial(_fit, options=options, threads=threads_each), batch, threads)
 
 
-def _batches(samples: Iterable[Sample], threads: int) -> Iterator[list[Sample]]:
+def _batches(samples: Iterable[Divergences], threads: int) -> Iterator[list[Divergences]]:
     batch, held = [], 0
     for sample in samples:
         batch.append(sample)
@@ -69,7 +69,7 @@ def _batches(samples: Iterable[Sample], threads: int) -> Iterator[list[Sample]]:
         yield batch
 
 
-def _fit(sample: Sample, options: GofOptions, threads: int) -> FittedSample:
+def _fit(sample: Divergences, options: GofOptions, threads: int) -> FittedSample:
     name, values, column, context, failure = sample
     if values is None:
         rejected = [ModelFit(model, REJECTED, failure) for model in options.models]

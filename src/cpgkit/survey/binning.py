@@ -1,6 +1,6 @@
 """Regions cut into bins, with a scaled body between fixed flanks, and a sample's level in each bin."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,18 +13,18 @@ from cpgkit.core.coordinates import position_of
 from cpgkit.methylome.regions import RegionFinder, Regions, bin_sums, running_sums
 from cpgkit.methylome.sites import Sites
 from cpgkit.survey.contexts import by_context, reported
-from cpgkit.survey.layout import Layout
+from cpgkit.survey.layout import BinLayout
 
 
 @dataclass(frozen=True)
-class Bins:
+class RegionBins:
     regions: Regions
     lows: Ints  # how far each region's flanks reach, to the left and the right
     highs: Ints
-    layout: Layout
+    layout: BinLayout
 
     @classmethod
-    def around(cls, regions: Regions, neighbours: Regions | None, layout: Layout) -> "Bins":
+    def around(cls, regions: Regions, neighbours: Regions | None, layout: BinLayout) -> "RegionBins":
         """A flank stops at the sequence's start and at any of the ``neighbours``, on either strand."""
         lows = regions.starts - np.minimum(layout.flank, position_of(regions.starts))
         highs = regions.ends + layout.flank
@@ -56,10 +56,10 @@ class Bins:
         return np.clip(edges, self.lows[which, None], self.highs[which, None])
 
 
-def binned_levels(name: str, pieces: Iterable[Sites], bins: Bins, min_coverage: int) -> dict[str, Floats]:
+def binned_levels(name: str, pieces: Iterable[Sites], bins: RegionBins, min_coverage: int) -> dict[str, Floats]:
     """For each context, a matrix of regions by bins: the mean level of the bin's sites, or NaN if it has none."""
     sums: dict[str, Floats] = defaultdict(lambda: np.zeros((2, *bins.present.shape), np.float32))
-    used: dict[str, int] = defaultdict(int)
+    used: Counter[str] = Counter()
     shallow = 0
     for sites in pieces:
         deep = np.flatnonzero(sites.total >= min_coverage)

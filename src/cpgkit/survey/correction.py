@@ -15,7 +15,7 @@ import numpy as np
 
 from cpgkit.core.arrays import Bools, Floats, Ints
 from cpgkit.survey.arithmetic import ratio
-from cpgkit.survey.layout import Layout
+from cpgkit.survey.layout import BinLayout
 
 MIN_FOR_INTERVAL = 5
 #: The pull toward the part's coefficients, and of those toward 0, each worth this many regions.
@@ -28,7 +28,7 @@ _CELLS_AT_ONCE = 30_000  # fits the processor's cache
 _TINY = 1e-6
 
 
-class Curve(NamedTuple):
+class MeanCurve(NamedTuple):
     """A value for each bin."""
 
     n: Ints  # the regions with a site there
@@ -54,7 +54,7 @@ class _Moments(NamedTuple):
         return cls(count, means, products[:, 1:, 1:] - means[:, :, None] * totals[:, None])
 
 
-def mean_curve(levels: Floats, present: Bools, layout: Layout) -> Curve:
+def mean_curve(levels: Floats, present: Bools, layout: BinLayout) -> MeanCurve:
     """``levels`` and ``present`` are regions by bins. Regions without any site have no part in either curve."""
     observed, every = map(_Moments.of, _products(levels, present, layout))
     n, naive = observed.size, np.where(observed.size > 0, observed.means[:, -1], np.nan)
@@ -73,7 +73,7 @@ def mean_curve(levels: Floats, present: Bools, layout: Layout) -> Curve:
     leverage = _quadratic(inverse, shift)
     predictions = ratio(_quadratic(every.scatter[:, :-1, :-1], slopes), every.size * (every.size - 1))
     variance = predictions + residual * (ratio(1, n) + leverage)
-    return Curve(
+    return MeanCurve(
         n=n.round().astype(np.int64),
         regions=every.size.round().astype(np.int64),
         naive=np.clip(naive, 0, 1),
@@ -83,7 +83,7 @@ def mean_curve(levels: Floats, present: Bools, layout: Layout) -> Curve:
     )
 
 
-def _products(levels: Floats, present: Bools, layout: Layout) -> Floats:
+def _products(levels: Floats, present: Bools, layout: BinLayout) -> Floats:
     """For each bin, the sums of products of 1, the terms and the level: over its observed regions, and over all."""
     weights = _neighbour_weights(layout)
     products = np.zeros((2, layout.bins, _TERMS + 2, _TERMS + 2))
@@ -98,7 +98,7 @@ def _products(levels: Floats, present: Bools, layout: Layout) -> Floats:
     return products
 
 
-def _neighbour_weights(layout: Layout) -> Floats:
+def _neighbour_weights(layout: BinLayout) -> Floats:
     """Three matrices that sum over a bin's others: those near it, those of its part, and those of the other parts."""
     part = np.concatenate([np.full(bins.stop - bins.start, bins.start) for bins in layout.parts.values()])
     distance = np.abs(np.subtract.outer(np.arange(layout.bins), np.arange(layout.bins)))

@@ -13,13 +13,13 @@ MIN_BIN_BASES = 50
 
 
 @dataclass(frozen=True)
-class Layout:
+class BinLayout:
     flank: int
     bin_size: int
     body_bins: int
 
     @classmethod
-    def suiting(cls, lengths: Ints, options: ProfileOptions) -> "Layout":
+    def suiting(cls, lengths: Ints, options: ProfileOptions) -> "BinLayout":
         """Unless the options say, the body gets the most bins that the median region can fill."""
         fitting = (bins for bins in USUAL_BODY_BINS if bins * MIN_BIN_BASES <= np.median(lengths))
         return cls(options.flank, options.bin_size, options.body_bins or max(fitting, default=USUAL_BODY_BINS[0]))

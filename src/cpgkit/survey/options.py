@@ -7,6 +7,8 @@ from cpgkit.core.errors import UsageError, require_range
 
 #: Unlike the other tools, levels reads every context by default.
 LEVELS_CONTEXT = "all"
+#: As the control sequence, this keeps every sequence in the genome.
+NO_CONTROL = "none"
 MAX_LENGTH = 100_000_000
 MAX_BINS = 1000
 
@@ -17,7 +19,7 @@ class LevelsOptions:
 
     feature: further kinds of region to take from the annotation, such as transposon or any GFF type.
     control_sequence: sequences without methylation, such as lambda or the chloroplast. Their level is the
-        non-conversion rate, and they count towards nothing else.
+        non-conversion rate, and they count towards nothing else. By default those with such names; "none" for none.
     window: the bases in each window of the tracks. By default 1, 10 or 100 kb, to suit the genome.
     promoter_length: the bases before a gene that make its promoter.
     min_coverage: the reads that a cytosine needs for its own level to count. The levels of whole samples and of

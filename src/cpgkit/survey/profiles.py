@@ -12,10 +12,10 @@ from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import ordered_map
 from cpgkit.methylome.store import Methylome, StoredSample
 from cpgkit.survey.arithmetic import mean_of_known
-from cpgkit.survey.binning import Bins, binned_levels
+from cpgkit.survey.binning import RegionBins, binned_levels
 from cpgkit.survey.contexts import in_order, pieces_of
-from cpgkit.survey.correction import Curve, mean_curve
-from cpgkit.survey.layout import Layout
+from cpgkit.survey.correction import MeanCurve, mean_curve
+from cpgkit.survey.layout import BinLayout
 
 ALL_REGIONS = "all"  # the one class, where none are given
 MAX_CLASSES = 50
@@ -43,7 +43,7 @@ class Line(NamedTuple):
 class SampleProfile:
     name: str
     matrices: dict[str, Floats]  # by context: regions by bins
-    curves: dict[tuple[str, str], Curve]  # by context and class
+    curves: dict[tuple[str, str], MeanCurve]  # by context and class
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Profiles:
     samples: list[SampleProfile]
     groups: Mapping[str, str] | None  # by sample
     classes: Mapping[str, slice]  # each one's regions
-    layout: Layout
+    layout: BinLayout
     classed_by_ratio: bool = False  # kde's classes, of which "low" is the methylated one
 
     @property
@@ -122,7 +122,7 @@ def require_room(regions: int, bins: int, matrices: int) -> None:
 
 
 def profile_samples(
-    methylome: Methylome, bins: Bins, classes: Mapping[str, slice], min_coverage: int, threads: int | None
+    methylome: Methylome, bins: RegionBins, classes: Mapping[str, slice], min_coverage: int, threads: int | None
 ) -> tuple[list[SampleProfile], dict[str, DataError]]:
     """Also the samples that have no site in any bin, which are left out."""
     layout, present = bins.layout, bins.present

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from cpgkit.core.labels import capitalised
 from cpgkit.survey.contexts import context_label
 from cpgkit.survey.outliers import MIN_SAMPLES
 from cpgkit.survey.overview import Overview
@@ -16,7 +17,7 @@ def levels_sentences(overview: Overview) -> Iterator[str]:
     names = overview.names
     for context in overview.contexts:
         levels = _listed(dict(zip(names, overview.levels(context), strict=True)))
-        yield _capitalised(f"{context_label(context)} methylation is {levels}.")
+        yield capitalised(f"{context_label(context)} methylation is {levels}.")
     if (rates := overview.non_conversion) is not None:
         yield f"Non-conversion is {_listed(dict(zip(names, rates, strict=True)), '.2%')}."
     if overview.similarity:
@@ -40,7 +41,7 @@ def profile_sentences(profiles: Profiles, noun: str) -> Iterator[str]:
             }
             where = noun if region_class == ALL_REGIONS else f"{noun} of class {profiles.class_label(region_class)}"
             sentence = f"{context_label(context)} methylation of {where} is {_listed(bodies)}"
-            yield _capitalised(f"{sentence}; of their flanks, {_listed(flanks)}." if len(parts) > 1 else f"{sentence}.")
+            yield capitalised(f"{sentence}; of their flanks, {_listed(flanks)}." if len(parts) > 1 else f"{sentence}.")
     most = max(_mean_move(line, parts["body"]) for line in profiles.lines)
     yield f"The correction for missing sites moves a body's mean by up to {100 * most:.1f} percentage points."
 
@@ -65,7 +66,3 @@ def _listed(values: Mapping[str, float], form: str = ".1%") -> str:
         return f"from {known[low]:{form}} in {low} to {known[high]:{form}} in {high}"
     *others, last = (f"{value:{form}} in {name}" for name, value in known.items())
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def _capitalised(sentence: str) -> str:
-    return sentence[0].upper() + sentence[1:]

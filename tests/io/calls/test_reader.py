@@ -168,7 +168,8 @@ LAST = COVERAGE.count("\n") + 1
     [
         (COVERAGE + "chr1\t9999\t9999\t50\t1\t1\nchr1\t9999\t9999\t0\t0\t2\n", {}, "chr1:9999 is listed twice"),
         (COVERAGE + "chr1\t9999\t99", {}, f"line {LAST}: this row has 3 column"),
-        (COVERAGE + "chr1\t9999\t9999\t50\t1\t", {}, f"line {LAST}: the counts are missing"),
+        (COVERAGE + "chr1\t9999\t9999\t50\t1\t", {}, f"line {LAST}: the file seems cut off"),
+        (COVERAGE + "chr1\t9999\t9999\t50\t1\t\n", {}, f"line {LAST}: the counts are missing"),
         (COVERAGE + "chr1\t9999\t9999\t50\t-1\t3\n", {}, f"line {LAST}: the counts"),
         (COVERAGE + "chr1\t9998\t9999\t50\t1\t1\n", {}, f"line {LAST}: start and end are not"),
         (COVERAGE + "chr1\t0\t0\t50\t1\t1\n", {}, f"line {LAST}: the position"),

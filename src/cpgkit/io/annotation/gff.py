@@ -8,7 +8,7 @@ from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import ordered_map
 from cpgkit.io.annotation.attributes import MARKS, cut_out
 from cpgkit.io.annotation.columns import Columns
-from cpgkit.io.annotation.gff_rows import LINKS, Rows, make_rows
+from cpgkit.io.annotation.gff_rows import LINKS, GffRows, make_rows
 from cpgkit.io.text.reader import TableReader, refuse_rows
 from cpgkit.io.text.streams import CUT_OFF, NOT_UTF8, Block
 
@@ -18,7 +18,7 @@ _COLUMNS = ("chrom", "source", "type", "start", "end", "score", "strand", "phase
 _start, _end = pl.col("start"), pl.col("end")
 
 
-def rows_from_text(blocks: Iterable[Block], source: str, class_attribute: str | None, threads: int | None) -> Rows:
+def rows_from_text(blocks: Iterable[Block], source: str, class_attribute: str | None, threads: int | None) -> GffRows:
     unended: list[Block] = []
 
     def parse(block: Block) -> pl.DataFrame:
@@ -37,7 +37,7 @@ def rows_from_text(blocks: Iterable[Block], source: str, class_attribute: str | 
     return rows
 
 
-def rows_from_table(table: TableReader, columns: Columns, class_attribute: str | None, threads: int | None) -> Rows:
+def rows_from_table(table: TableReader, columns: Columns, class_attribute: str | None, threads: int | None) -> GffRows:
     """The same from a GFF that has been through R, pandas or a spreadsheet."""
     places = {role: place for role, place in columns.places.items() if role in (*_COLUMNS, *LINKS, *MARKS)}
 

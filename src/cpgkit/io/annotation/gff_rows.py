@@ -46,12 +46,12 @@ class PartIds:
         return pl.concat(found)
 
 
-class Rows(NamedTuple):
+class GffRows(NamedTuple):
     table: pl.DataFrame
     part_ids: PartIds
 
 
-def make_rows(blocks: Iterable[pl.DataFrame], source: str, class_attribute: str | None) -> Rows:
+def make_rows(blocks: Iterable[pl.DataFrame], source: str, class_attribute: str | None) -> GffRows:
     """Each block has the columns that ``cut_out`` leaves, or else the ``LINKS`` and ``MARKS`` themselves."""
     coded = pl.Categorical(pl.Categories.random())
     made, part_ids, empty = [], PartIds(), 0
@@ -70,7 +70,7 @@ def make_rows(blocks: Iterable[pl.DataFrame], source: str, class_attribute: str 
         raise DataError("the annotation has no features. Check the step that made it.", source)
     ledger.left_out(source, empty, ZERO_LENGTH)
     rows = _classed(pl.concat(made, how="vertical_relaxed"), class_attribute, source)
-    return Rows(_without_placeholders(rows, source).drop("is_gtf"), part_ids)
+    return GffRows(_without_placeholders(rows, source).drop("is_gtf"), part_ids)
 
 
 def _batches(blocks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from cpgkit.core.errors import DataError, examples
 from cpgkit.io.annotation.attributes import MARKS
-from cpgkit.io.annotation.gff_rows import EXONS, PARTS, Rows, starts_run
+from cpgkit.io.annotation.gff_rows import EXONS, PARTS, GffRows, starts_run
 from cpgkit.io.annotation.model import PLACE, Annotation, coordinates_name, merge_parts
 
 _IDENTITY = ("name", "chrom", "strand")  # of a transcript
@@ -30,7 +30,7 @@ class _Transcripts(NamedTuple):
 
 
 class GffAnnotation(Annotation):
-    def __init__(self, source: str, rows: Rows) -> None:
+    def __init__(self, source: str, rows: GffRows) -> None:
         self.source = source
         self._rows, self._part_ids = rows
         self._coded = self._rows.schema["type"]

@@ -23,7 +23,7 @@ from cpgkit.io.sequence.cytosines import Cytosines
 from cpgkit.io.text.reader import refuse_rows
 from cpgkit.io.text.streams import BLOCK_BYTES, Source, describe
 from cpgkit.methylome.sites import CONTEXT_NAMES, Sites
-from cpgkit.methylome.store import Findings, StoredSample, Strands
+from cpgkit.methylome.store import FileFacts, StoredSample, Strands
 
 _FORWARD, _REVERSE = ["+", "F", "f", "C", "c"], ["-", "R", "r", "G", "g"]
 _MARGIN = 2  # bases, by which merging or the genome can move a site
@@ -37,9 +37,9 @@ class _Sifted(NamedTuple):
 
 
 class CallsFile:
-    """Opening tells the format. ``findings`` and ``rows_by_name`` are known once ``blocks`` has been read."""
+    """Opening tells the format. ``facts`` and ``rows_by_name`` are known once ``blocks`` has been read."""
 
-    findings: Findings
+    facts: FileFacts
 
     def __init__(
         self,
@@ -93,7 +93,7 @@ class CallsFile:
             if not used:
                 counts = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items() if count) or "none"
                 raise DataError(f"no site is left (rows skipped: {counts}). Check --context and --modification.")
-            self.findings = self._concluded(first.spacing(), levels)
+            self.facts = self._concluded(first.spacing(), levels)
         ledger.read(self.name, used, "sites")
         for reason, count in skipped.items():
             ledger.left_out(self.name, count, f"rows {reason}")
@@ -205,7 +205,7 @@ class CallsFile:
         distance = len(self._options.context) - 1
         return sites._replace(keys=sites.keys - np.minimum((sites.strands < 0) * distance, position_of(sites.keys)))
 
-    def _concluded(self, spacing: Spacing, levels: LevelTally) -> Findings:
+    def _concluded(self, spacing: Spacing, levels: LevelTally) -> FileFacts:
         """What only the whole file shows."""
         if len(self._names) > np.count_nonzero(self._rows):
             twins = examples(self._names.filter(pl.Series(self._index.numbers(self._names)).is_duplicated()))
@@ -219,7 +219,7 @@ class CallsFile:
             scale, is_sure = levels.scale(self._rules.level_unit or self._options.level_unit)
             unit = "fractions" if scale == 1 else "percentages"
             ledger.assumed(self.name, f"the levels are {unit}. Without counts, no coverage filter applies")
-        return Findings(self._rows > 0, strands, context, scale, is_sure)
+        return FileFacts(self._rows > 0, strands, context, scale, is_sure)
 
     def _context_by(self, spacing: Spacing) -> str | None:
         """The context of a file that neither names its sites' nor has a genome to give them."""
@@ -258,7 +258,7 @@ def require_alike(samples: Sequence[StoredSample], *, counts: bool = True) -> No
     if counts and len({sample.has_counts for sample in samples}) > 1:
         levels = examples(sample.source for sample in samples if not sample.has_counts)
         raise DataError(f"levels without counts ({levels}) cannot be pooled with counts. Give files of one kind.")
-    source_of = {sample.findings.strands: sample.source for sample in reversed(samples)}
+    source_of = {sample.facts.strands: sample.source for sample in reversed(samples)}
     for merged, apart in (
         (Strands.MERGED, Strands.APART),
         (Strands.MERGED, Strands.SEEM_APART),

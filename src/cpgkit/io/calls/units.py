@@ -42,8 +42,8 @@ class LevelTally:
 def require_one_unit(samples: Sequence[StoredSample]) -> None:
     """Low percentages can stay below 1 in one file and not in the next."""
     levels = [sample for sample in samples if not sample.has_counts]
-    by_scale = {sample.findings.level_scale: sample.source for sample in levels}
-    if len(by_scale) > 1 and not all(sample.findings.scale_is_sure for sample in levels):
+    by_scale = {sample.facts.level_scale: sample.source for sample in levels}
+    if len(by_scale) > 1 and not all(sample.facts.scale_is_sure for sample in levels):
         raise DataError(
             f"the levels may be fractions or percentages: they stay within 1 in {by_scale[1]}, but not in "
             f"{by_scale[100]}. {_REMEDY}, or give the files one unit."

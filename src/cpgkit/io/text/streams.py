@@ -60,6 +60,11 @@ def describe(source: Source) -> str:
     return "standard input" if source == "-" else os.fspath(source)
 
 
+def is_missing_file(data: object) -> bool:
+    """A mistyped path, which stops a run where a bad sample among many would only be left out."""
+    return isinstance(data, str | os.PathLike) and data != "-" and not Path(data).exists()
+
+
 def regular_file(source: Source) -> Path | None:
     """The path of a source that can be read twice, and in any order."""
     if isinstance(source, InMemory) or source == "-" or not os.path.isfile(source):  # noqa: PTH113
