@@ -1,5 +1,6 @@
 """Sample sheets: a row for each sample, with its group, its covariates and perhaps its file."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,8 +95,9 @@ def _stem(name: str) -> str:
 
 
 def _refuse_two_spellings(label: str, values: Sequence[str], lines: Sequence[int], source: str) -> None:
-    """A slip of the shift key would make a group of one. Short values, such as the genotypes Aa and aa, are meant."""
+    """A slip of the keys would make a group of one. Short values, such as the genotypes Aa and aa, are meant."""
     first_spelling: dict[str, str] = {}
     for value, line in zip(values, lines, strict=True):
-        if len(value) > 2 and (first := first_spelling.setdefault(value.lower(), value)) != value:
+        plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+        if len(value) > 2 and (first := first_spelling.setdefault(plain, value)) != value:
             raise DataError(f"{label!r} has both {first!r} and {value!r}. Spell them alike, or apart.", source, line)

@@ -64,7 +64,7 @@ def test_plain_text_may_be_named_gz(tmp_path):
     assert opened(tmp_path, TABS.format(""), "x.gz").read(WANTED).drop("line").rows() == ROWS
 
 
-@pytest.mark.parametrize("rows", [3, 1000])
+@pytest.mark.parametrize("rows", [3, 200, 1000])
 def test_a_sequence_named_total_is_data_and_a_sum_is_not(tmp_path, rows):
     table = "".join(f"g{number}\t0.5\n" for number in range(rows))
     assert values(tmp_path, f"{table}Total\t0.8\n") == [0.5] * rows + [0.8]

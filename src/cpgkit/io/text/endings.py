@@ -50,7 +50,7 @@ def _holds_sums(row: list[str], layout: Layout) -> bool:
         known = sum(_value(other[place]) for other in others if is_number(other[place]))
         if place and known and is_number(row[place]):
             value = _value(row[place])
-            verdicts.append(math.isclose(value, known, rel_tol=_ROUNDING) if is_whole_table else value >= known > 0)
+            verdicts.append(math.isclose(value, known, rel_tol=_ROUNDING) or (not is_whole_table and value > known > 0))
     return len(others) > 1 and any(verdicts) and 2 * sum(verdicts) >= len(verdicts)
 
 

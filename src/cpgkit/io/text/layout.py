@@ -245,11 +245,19 @@ def _find_separator(body: Sequence[str], first: str) -> str:
         # Both also occur inside names, where no number follows them.
         if in_most(partial(_separates_values, separator=separator)):
             return separator
+    if _is_text_between_semicolons([first, *body] if ";" in first else body):
+        return ";"
     if in_most(lambda line: "," in line):
         words = " ".join([*body, "" if " " in first else first]).split()
         if not all(_DECIMAL_COMMA.fullmatch(word) for word in words if "," in word):
             return ","
     return WHITESPACE
+
+
+def _is_text_between_semicolons(lines: Sequence[str]) -> bool:
+    """A table of words, such as a sample sheet. Names with semicolons in them would be followed by a number."""
+    counts = {line.count(";") for line in lines}
+    return len(counts) == 1 and 0 not in counts and not all(is_number(re.split(r"[\s,]", line)[-1]) for line in lines)
 
 
 def _separates_values(line: str, separator: str) -> bool:
