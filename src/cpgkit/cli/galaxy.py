@@ -55,7 +55,7 @@ class GalaxyJob:
     def report_failure(self, message: str) -> None:
         """Galaxy's page about an error shows only the standard error."""
         text = self.reworded(re.sub(r" See 'cpgkit \w+ --help'\.", "", message))
-        starts_with_name = message.startswith(tuple(self._names))
+        starts_with_name = text.startswith(tuple(self._names.values()))
         print(text if starts_with_name else text[:1].upper() + text[1:], file=sys.stderr)
 
     def report_success(self, answer: str, warnings: Sequence[Note]) -> None:
