@@ -27,10 +27,11 @@ _POSITIONAL = {
 _CHOICES = {
     "--repeats": ("source|measure", "repeats"),
     "--bootstrap": ("resampling|bootstrap", "yes"),
+    "--all-sites": ("extra_outputs", "all_sites"),
     "--completed": ("extra_outputs", "completed"),
     "--completed-deeptools": ("extra_outputs", "deeptools"),
 }
-_SET_BY_WRAPPER = {"--output", "--out-dir", "--header", "--threads"}
+_SET_BY_WRAPPER = {"--output", "--out-dir", "--header", "--threads", "--name"}
 
 
 @contextmanager
@@ -47,7 +48,9 @@ def galaxy_timer() -> Iterator[Callable[[Case, Path], Timing]]:
         @cache
         def linked(paths: tuple[Path, ...], datatype: str) -> list[Item]:
             # Named as the command would name them, so that a table of models still fits its samples.
-            return history.link_all([(path.name.split(".")[0], path) for path in paths], datatype)
+            stems = [path.name.split(".")[0] for path in paths]
+            names = stems if len(set(stems)) == len(stems) else [f"{stem} {n}" for n, stem in enumerate(stems)]
+            return history.link_all(list(zip(names, paths, strict=True)), datatype)
 
         def time_command(command_line: str, folder: Path) -> Timing:
             command, *words = shlex.split(command_line)

@@ -126,7 +126,7 @@
             <param name="models" value="models.tsv"/>
             <param name="rule" value="cut-point"/>
             <param name="tv_cut" value="0.3"/>
-            <param name="extra_outputs" value=""/>
+            <param name="extra_outputs" value_json="[]"/>
             <param name="figure_format" value="pdf"/>
             <section name="advanced">
                 <param name="significance" value="0.01"/>
