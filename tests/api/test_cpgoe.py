@@ -90,7 +90,7 @@ def test_known_ratios_and_what_is_skipped(run, test_data):
     )
     for reason in ("with fewer than 200 bases", "empty", "marked 'Sequence unavailable'"):
         assert f"left out 1 {reason}" in finished.err
-    assert "Skipped short, with 40 bases" in finished.err
+    assert "left out short, with 40 bases" in finished.err
 
 
 @pytest.mark.parametrize(

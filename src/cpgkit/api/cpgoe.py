@@ -11,6 +11,7 @@ import polars as pl
 
 from cpgkit.api.inputs import Data, as_source, name_of
 from cpgkit.api.result import Blocks, Product, Result, TableFile, tool
+from cpgkit.core import ledger
 from cpgkit.core.errors import UsageError
 from cpgkit.core.parallel import ordered_map
 from cpgkit.io.sequence import extraction
@@ -110,7 +111,10 @@ def _ratio_blocks(
             evidence = evidence_columns(chunk.codes, records.starts[1:], records.ends[1:], annotated_cds=annotated_cds)
         return Counted(records.names, np.vstack((counts, records.unavailable)), evidence)
 
-    on_skip = partial(log.debug, "Skipped %s, with %d bases.") if log.isEnabledFor(logging.DEBUG) else None
+    def note_skip(name: str, length: int) -> None:
+        ledger.current().extend([ledger.Note("left out", source, None, f"{name}, with {length} bases")])
+
+    on_skip = note_skip if log.isEnabledFor(logging.DEBUG) else None
     for table in ratio_blocks(ordered_map(count, chunks, threads), options, source, on_skip):
         yield (
             extraction.window_track(table, options.window, options.step or options.window) if options.window else table
