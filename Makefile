@@ -44,6 +44,7 @@ test-data: $(DEV)  ## write test-data/ again from its seeds
 
 lock: | $(BIN)/uv  ## carry the pins of tools/macros.xml to the lock files and the conda environment
 	$(BIN)/python -m harness.pins conda > tool_dependencies/environment.yml
+	$(BIN)/python -m harness.pins fonts
 	$(BIN)/python -m harness.pins pip | $(LOCK) - pyproject.toml --group dev requirements/dev.in -o requirements/dev.txt
 	$(LOCK) requirements/galaxy.in -o requirements/galaxy.txt
 	$(LOCK) requirements/deeptools.in -o requirements/deeptools.txt

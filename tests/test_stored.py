@@ -69,4 +69,5 @@ def test_a_workflow_finds_its_tools_and_their_outputs(path):
     for output in workflow["outputs"].values():
         step, name = output["outputSource"].rsplit("/", 1)
         if step in ours:
-            assert name in {element.get("name") for element in tools[ours[step]["tool_id"]].find("outputs")}
+            outputs = tools[ours[step]["tool_id"]].find("outputs")
+            assert name in {element.get("name", element.get("macro")) for element in outputs}

@@ -157,7 +157,7 @@
             <section name="foreign">
                 <param name="sample" value="mutant"/>
             </section>
-            <expand macro="refuses" opening="above 1"/>
+            <expand macro="refuses" opening="outside 0"/>
         </test>
     </tests>
     <help><![CDATA[

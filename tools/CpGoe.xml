@@ -47,7 +47,9 @@
         $advanced.shuffle
         --seed $advanced.seed
         $advanced.verbose
-        --header
+        #if $source.measure != "windows"
+            --header
+        #end if
         --output ratios.tsv
         --notes cpgoe_notes.tsv
     ]]></command>

@@ -115,7 +115,7 @@
                 <param name="exclude_positions" value="diff_exclude.bed"/>
             </section>
             <expand macro="has_row" name="regions" row="chr1\t4\d{4}\t4\d{4}\t.*\tgene16\t0\t.*"/>
-            <expand macro="has_row" name="genes" row="gene34\t\d+\t0\.0\d+\t0\.\d+\t0\.\d+\t\S+e-\d+\t.*"/>
+            <expand macro="has_row" name="genes" row="gene34\t\d+\t0\.0\d+\t0\.[2-9]\d+\t0\.[2-9]\d+\t.*"/>
             <expand macro="has_row" name="track" ftype="bed" row="chr1\t4\d{4}\t4\d{4}\tgain_\d+\t\d+\t\."/>
             <expand macro="has_row" name="sample_table" row="first heat\ttreatment\t.*">
                 <has_n_lines n="7"/>

@@ -29,7 +29,7 @@
         <expand macro="samples_or_groups"/>
         <expand macro="annotation" optional="true" help="GFF3, GTF or BED12, for the levels of genes, promoters, exons and introns."/>
         <expand macro="context" cg="false" all="true" help="Each context is reported on its own."/>
-        <expand macro="text" argument="--control-sequence" label="Unmethylated control" help="The name of a sequence such as lambda or the chloroplast, whose level measures failed conversion. Separate several with commas."/>
+        <expand macro="text" argument="--control-sequence" label="Unmethylated control" help="A sequence whose level measures failed conversion, and is kept out of the sample's. Lambda and the chloroplast are found by their usual names. Name any others, with commas between them, or enter none to count them all as genome."/>
         <param argument="--window" type="integer" min="1" max="100000000" optional="true" label="Window width, in bases" help="For the levels along the chromosomes. Leave it empty for one that suits the genome."/>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs">
             <option value="tracks" selected="true">The windows as bedGraph, for a genome browser</option>

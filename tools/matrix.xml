@@ -114,7 +114,8 @@
             <output_collection name="matrices" type="list" count="2">
                 <element name="plant_wt1.CX_report.txt.gz" ftype="tsv">
                     <assert_contents>
-                        <has_line_matching expression="chr1:\S+context=CHH\S+\t\S+\t\S+\t0\.\d+\t0\.\d+"/>
+                        <has_line_matching expression="chr1:\S+context=CHH\S+(\t\S+){4}"/>
+                        <has_line_matching expression="chr1:18356:\+:te8(\t0\.\d+){4}"/>
                     </assert_contents>
                 </element>
             </output_collection>

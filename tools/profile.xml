@@ -82,8 +82,8 @@
             <section name="reading">
                 <param name="min_coverage" value="4"/>
             </section>
-            <expand macro="has_row" name="group_curves" row="wild type\tCG\tbody\t3\t\d+\t0\.[6-9]\d+\t.*">
-                <has_line_matching expression="met1\tCG\tbody\t3\t\d+\t0\.0\d+\t.*"/>
+            <expand macro="has_row" name="group_curves" row="wild type\tCG\tbody\t7\t\d+\t0\.[6-9]\d+\t.*">
+                <has_line_matching expression="met1\tCG\tbody\t7\t\d+\t0\.0\d+\t.*"/>
                 <has_n_lines n="79"/>
             </expand>
             <expand macro="is_png" name="figure"/>
@@ -105,8 +105,8 @@
                 <param name="classes" value="plant_classes.tsv"/>
                 <param name="class_column" value="class"/>
             </section>
-            <expand macro="has_row" name="curves" row="leaf\tCG\tbody\t10\t\d+\t0\.[5-9]\d+\t.*\tlow">
-                <has_line_matching expression="leaf\tCG\tbody\t10\t\d+\t0\.0\d+\t.*\thigh"/>
+            <expand macro="has_row" name="curves" row="leaf\tCG\tbody\t30\t\d+\t0\.[5-9]\d+\t.*\tlow">
+                <has_line_matching expression="leaf\tCG\tbody\t30\t\d+\t0\.0\d+\t.*\thigh"/>
             </expand>
             <expand macro="is_pdf" name="figure"/>
         </test>
@@ -115,8 +115,8 @@
                 <param name="calls" value="plant_mutant.CX_report.txt.gz"/>
             </conditional>
             <param name="annotation" value="plant.gff3"/>
-            <param name="feature" value="tRNA"/>
-            <expand macro="refuses" opening="tRNA"/>
+            <param name="feature" value="pseudogene"/>
+            <expand macro="refuses" opening="no feature of type"/>
         </test>
     </tests>
     <help><![CDATA[

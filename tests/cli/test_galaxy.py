@@ -40,7 +40,7 @@ def test_a_failure_names_the_field(run, job, test_data):
     table = test_data / "control1.tsv"
     described = job("gofReport.xml", {table: "leaf"}, [["--column", "TV"], ["--npoints", ""]])
     message = run("gof", table, "--galaxy", described, status=1).err
-    assert '"Fit the absolute values"' in message
+    assert 'turn on "Fit the absolute values"' in message
     assert "--" not in message
 
 

@@ -20,8 +20,8 @@
         - {that: has_line_matching, expression: 'mutant\tCG\t0\.0[01]\d+\t.*'}
     Profile:
       asserts:
-        - {that: has_line_matching, expression: 'wild type 1\tCG\tbody\t10\t\d+\t0\.[2-9]\d+\t.*'}
-        - {that: has_line_matching, expression: 'mutant\tCG\tbody\t10\t\d+\t0\.0\d+\t.*'}
+        - {that: has_line_matching, expression: 'wild type 1\tCG\tbody\t30\t\d+\t0\.[2-9]\d+\t.*'}
+        - {that: has_line_matching, expression: 'mutant\tCG\tbody\t30\t\d+\t0\.0\d+\t.*'}
     Levels figure:
       asserts:
         - {that: has_image_width, min: 600}

@@ -34,7 +34,7 @@ inputs:
   Unmethylated control:
     type: string
     optional: true
-    doc: Optional. The name of a sequence such as lambda, whose level measures failed conversion.
+    doc: Optional. A sequence whose level measures failed conversion. Lambda and the chloroplast are found without it.
     position: {left: 0, top: 400}
 outputs:
   Conclusion: {outputSource: Methylation levels/conclusion}

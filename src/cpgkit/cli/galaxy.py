@@ -24,7 +24,7 @@ _LINE_LETTERS = 80  # a workflow's report does not wrap lines
 _LINK_LETTERS = 60  # of up to 4 bytes, within the 255 of a file's name
 
 _COMMAND = r"'cpgkit (?P<command>[a-z]+)'"
-_FLAG = r"(?:'cpgkit (?P<owner>[a-z]+)' )?(?<![\w-])(?P<flag>--[a-z][a-z-]*)(?: (?P<value>[\w-]+))?"
+_FLAG = r"(?:'cpgkit (?P<owner>[a-z]+)' |\b(?P<add>[Aa]dd) )?(?<![\w-])(?P<flag>--[a-z][a-z-]*)(?: (?P<value>[\w-]+))?"
 _NAMED_TWICE = re.compile(r"[Ss]ample '(.+?)': (?=\1[,:])")  # a sample that has its dataset's name
 
 
@@ -93,8 +93,13 @@ def _setting(found: re.Match[str], wrapper: Path) -> str:
     if (field := form_fields(wrapper).get(found["flag"])) is None:
         return found[0]
     if found["value"] in field.choices:
-        return f'"{field.label}: {field.choices[found["value"]]}"'
-    return f'"{field.label}" {found["value"]}' if found["value"] else f'"{field.label}"'
+        setting = f'"{field.label}: {field.choices[found["value"]]}"'
+    else:
+        setting = f'"{field.label}" {found["value"]}' if found["value"] else f'"{field.label}"'
+    if not found["add"]:
+        return setting
+    verb = "turn on" if field.is_switch else "set"
+    return f"{verb.capitalize() if found['add'] == 'Add' else verb} {setting}"
 
 
 def _link(dataset: str, name: str, number: int) -> str:

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 class Field(NamedTuple):
     label: str
     choices: dict[str, str]  # each value's label
+    is_switch: bool
 
 
 class Tool(NamedTuple):
@@ -40,7 +41,8 @@ def form_fields(wrapper: Path) -> dict[str, Field]:
                 options = (part for part, _ in _expanded(param, macros, tokens) if part.tag == "option")
                 choices = {option.attrib["value"]: _filled(option.text or "", tokens) for option in options}
                 label = _filled(param.get("label", ""), tokens)
-                fields.setdefault(_filled(param.attrib["argument"], tokens), Field(label, choices))
+                field = Field(label, choices, is_switch=param.get("type") == "boolean")
+                fields.setdefault(_filled(param.attrib["argument"], tokens), field)
     return fields
 
 

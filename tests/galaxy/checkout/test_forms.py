@@ -83,7 +83,7 @@ def test_defaults_and_choices_are_the_commands(fields, actions):
             continue
         action, value = actions[field.flag], field.definition["value"]
         if action.choices:
-            assert items(field.choices) == items(list(action.choices)), field.path
+            assert items(field.choices) == items(list(action.choices)) - {"svg"}, field.path  # Galaxy shows no SVG
         if field.definition.get("multiple") and items(value) == items(field.choices):
             continue  # all of them, as with no flag
         if field.flag != "--window":  # which has no default, since it is what asks for windows
