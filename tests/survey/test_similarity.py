@@ -92,6 +92,11 @@ def test_a_treatment_is_no_outlier_but_a_swap_is_named():
     assert sorted(named(levels, groups=[*"aababb"])) == [("s2", "label"), ("s3", "label")]
 
 
+def test_a_sample_that_is_far_from_both_groups_is_not_mislabelled():
+    levels = replicates(8) * np.array([1, 1, 1, 0.3, 0.8, 0.8, 0.8, 0.8])[:, None]
+    assert named(levels, groups=[*"aaaabbbb"]) == [("s3", "level")]
+
+
 def test_close_partners_of_a_paired_design_are_not_mislabelled():
     individuals = np.random.default_rng(0).random((3, SITES))
     assert named(individuals[[0, 1, 0, 1]], groups=[*"aabb"]) == []

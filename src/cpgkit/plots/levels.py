@@ -69,7 +69,7 @@ def levels_figure(overview: Overview) -> PaperFigure:
     texts = [*overview.names, *(overview.groups or ()), *overview.features, *overview.sequences[:1000]]
     with new_figure(sum(heights), texts, _SETTINGS) as figure:
         panels = figure.subfigures(len(rows), 1, height_ratios=heights, squeeze=False).flat
-        for letter, panel, (title, height, draw) in zip("ABCDE", panels, rows, strict=False):
+        for letter, panel, (title, height, draw) in zip("abcde", panels, rows, strict=False):
             panel.suptitle(
                 f"{letter}   {title}", x=0.008, y=1 - 0.06 / height, ha="left", fontsize=8.5, fontweight="bold"
             )
@@ -243,7 +243,7 @@ def _draw_tracks(panel: SubFigure, overview: Overview, look: _Look) -> None:
                 thin: dict[str, Any] = line | {"linewidth": min(line["linewidth"], 0.6)}
                 track = _with_gaps(list(means))
                 alone = np.isnan(np.roll(track, 1)) & np.isnan(np.roll(track, -1))  # a line would not show these
-                axes.plot(places, track, marker=".", markevery=alone, markersize=1.5, **thin)
+                axes.plot(places, track, marker=".", markevery=alone, markersize=1.5, clip_on=False, zorder=3, **thin)
         for origin in origins[1:-1]:
             axes.axvline(origin, color=LIGHT_GREY, linewidth=0.4, zorder=0)
         axes.set(ylabel=f"{_title(context)}\n(%)", ylim=(0, None), xlim=(0, origins[-1]))
@@ -251,7 +251,7 @@ def _draw_tracks(panel: SubFigure, overview: Overview, look: _Look) -> None:
         axes.locator_params(axis="y", nbins=2)
     step = f"means of {joined * size / 1000:,g} kb"
     if len(sequences) == 1:
-        column[-1].set_xlabel(f"{legible(next(iter(sequences)))} (Mb), {step}")
+        column[-1].set_xlabel(f"Position on {legible(next(iter(sequences)))} (Mb), {step}")
         return
     middles, widths = (origins[1:] + origins[:-1]) / 2, np.diff(origins) / origins[-1] * (PAGE_WIDTH - 0.6)
     labels = _fitting_names(list(sequences), widths)

@@ -136,9 +136,13 @@ def _median_to(distances: Floats, peers: Ints, tie: Literal["lower", "higher"], 
     return float(np.quantile(known, 0.5, method=tie)) if len(known) >= least else np.nan
 
 
+def _remoteness(distances: Floats, group: Ints) -> Floats:
+    """Each member's median distance to the others."""
+    return np.array([_median_to(distances[sample], group[group != sample], "lower") for sample in group])
+
+
 def _in_pattern(similarity: Similarity, group: Ints) -> Iterator[Outlier]:
-    distances = _cautious_distances(similarity)
-    remoteness = np.array([_median_to(distances[sample], group[group != sample], "lower") for sample in group])
+    remoteness = _remoteness(_cautious_distances(similarity), group)
     for index in _outlying(remoteness, DISTANCE_FOLD):
         if (fold := remoteness[index] / _others(remoteness, index)) > 1:
             name = similarity.names[group[index]]
@@ -150,15 +154,18 @@ def _in_pattern(similarity: Similarity, group: Ints) -> Iterator[Outlier]:
 def _mislabelled(similarity: Similarity, members: Mapping[str, Ints]) -> Iterator[Outlier]:
     """Ties between medians favour the given label, so that a close partner in a paired design is no evidence."""
     distances = _cautious_distances(similarity)
+    remoteness = {label: _remoteness(distances, group) for label, group in members.items()}
+    # A sample that is far from the other group too belongs to neither, and is left to the other checks.
+    reach = {label: DISTANCE_FOLD * np.fmax.reduce(within) for label, within in remoteness.items()}
     for label, group in members.items():
-        for sample in group:
-            own = _median_to(distances[sample], group[group != sample], "lower")
+        for sample, own in zip(group, remoteness[label], strict=True):
             to_others = {
                 other: _median_to(distances[sample], peers, "higher", least=2)
                 for other, peers in members.items()
                 if other != label
             }
-            if closer := [other for other, distance in to_others.items() if distance < MISLABELLED_SHARE * own]:
+            closer = [other for other, far in to_others.items() if far < min(MISLABELLED_SHARE * own, reach[other])]
+            if closer:
                 name, nearest = similarity.names[sample], min(closer, key=to_others.__getitem__)
                 sentence = f"{name} may be mislabelled: it is given as {label}, but is much closer to {nearest}."
                 yield Outlier(name, "label", sentence)
