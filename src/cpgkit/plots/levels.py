@@ -243,10 +243,11 @@ def _draw_tracks(panel: SubFigure, overview: Overview, look: _Look) -> None:
                 thin: dict[str, Any] = line | {"linewidth": min(line["linewidth"], 0.6)}
                 track = _with_gaps(list(means))
                 alone = np.isnan(np.roll(track, 1)) & np.isnan(np.roll(track, -1))  # a line would not show these
-                axes.plot(places, track, marker=".", markevery=alone, markersize=1.5, clip_on=False, zorder=3, **thin)
+                axes.plot(places, track, marker=".", markevery=alone, markersize=1.5, **thin)
         for origin in origins[1:-1]:
             axes.axvline(origin, color=LIGHT_GREY, linewidth=0.4, zorder=0)
         axes.set(ylabel=f"{_title(context)}\n(%)", ylim=(0, None), xlim=(0, origins[-1]))
+        axes.set_ylim(bottom=-0.05 * axes.get_ylim()[1])  # so that the axis hides no line near 0
         axes.yaxis.set_major_formatter(percent_ticks())
         axes.locator_params(axis="y", nbins=2)
     step = f"means of {joined * size / 1000:,g} kb"
