@@ -1,12 +1,14 @@
-"""Print the tables of docs/speed.rst: ``python -m benchmarks [targets|sizes] [--galaxy] [--only TOOL...]``."""
+"""Time the tools against their peers (targets), or by size and interface (sizes)."""
 
 import argparse
+import compileall
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 
+import cpgkit
 from benchmarks.timing import CPGKIT, Case, Result, measure
 
 TOOLS = (
@@ -71,6 +73,7 @@ def main() -> None:
     arguments = parser.parse_args()
     folder = arguments.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(Path(cpgkit.__file__).parent, quiet=1)  # as installing does
     modules = [import_module(f"benchmarks.{tool}") for tool in arguments.only]
 
     def results() -> Iterator[Result]:

@@ -1,4 +1,4 @@
-"""``matrix`` on a whole-genome bigWig against computeMatrix, and the cost of ``--genome``. It needs pybigtools.
+"""``matrix`` on a whole-genome bigWig against computeMatrix, and the cost of ``--genome``.
 
 pyBigWig and bigtools cut a track into sections of different sizes and kinds, which changes both tools' times.
 """
@@ -11,8 +11,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.timing import CPGKIT, Case, Result, cached, measure
-from simulate.large import site_blocks, spread_genes, write_calls, write_fasta, write_levels
-from simulate.sequences import write_text
+from simulate.large import site_blocks, spread_genes, write_bed6, write_calls, write_fasta, write_levels
 
 SEQUENCES, LENGTH = 25, 120_000_000
 _sites = partial(site_blocks, 56_000_000, SEQUENCES, LENGTH, 6)
@@ -28,19 +27,21 @@ def _write_with_bigtools(path: Path) -> None:
 
 
 def _write_regions(path: Path, count: int, sequences: int, length: int) -> None:
-    genes = spread_genes(count, sequences, length, 5, exons=1)
-    write_text(path, "".join(f"{g.chrom}\t{g.start}\t{g.end}\t{g.name}\t0\t{g.strand}\n" for g in genes))
+    write_bed6(path, spread_genes(count, sequences, length, 5, exons=1))
 
 
 def targets(folder: Path) -> Iterator[Result]:
+    command = f"{CPGKIT} matrix --annotation 56m.bed --boundary start --flank 200 -o matrix.tsv --calls"
+    cached(folder / "56m.cov", lambda path: write_calls(path, _sites()))
     cached(folder / "56m.bed", lambda path: _write_regions(path, 20_000, SEQUENCES, LENGTH))
     cached(folder / "56m.bw", lambda path: write_levels(path, _sites(), SEQUENCES, LENGTH))
     cached(folder / "56m.bigtools.bw", _write_with_bigtools)
     for writer, track in (("pyBigWig", "56m.bw"), ("bigtools", "56m.bigtools.bw")):
-        ours = f"{CPGKIT} matrix --calls {track} --annotation 56m.bed --boundary start --flank 200 -o matrix.tsv"
+        ours = f"{command} {track}"
         peer = f"computeMatrix reference-point -S {track} -R 56m.bed -a 200 -b 200 -bs 1 -p 2 -o matrix.gz"
         job = f"matrix, 56 million sites as {writer}'s bigWig"
         yield Result(job, measure(ours, folder), "computeMatrix", measure(peer, folder).seconds, "at least 2x")
+    yield Result("matrix, those sites as text", measure(f"{command} 56m.cov", folder), target="under 1 GB")
 
 
 def _cytosines(genome: Path, each: int) -> Iterator[pl.DataFrame]:

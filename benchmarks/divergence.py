@@ -25,6 +25,11 @@ def targets(folder: Path) -> Iterator[Result]:
     command = f"{CPGKIT} divergence --reference a100m.txt --sample b100m.txt --context CHH -o divergence.tsv"
     yield Result("divergence, 100 million CHH sites a side", measure(command, folder, 1), target="under 4 GB")
 
+    (folder / "references").mkdir(exist_ok=True)
+    _write(folder, [f"references/{number}.cov" for number in range(501)], 100_000, 5)
+    command = f"ulimit -n 64; {CPGKIT} divergence --reference references/[1-9]*.cov --sample references/0.cov"
+    yield Result("divergence, 500 references of 100,000 sites", measure(command, folder, 1), target="under 64 files")
+
 
 def _gzipped(folder: Path, scale: float) -> None:
     _write(folder, ["ref.cov.gz", "sample.cov.gz"], int(1_500_000 * scale), 1)

@@ -6,35 +6,23 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import CPGKIT, Case, Result, Timing, cached, measure
+from benchmarks.timing import CPGKIT, Case, Result, cached, measure
 from simulate.genomes import gff3_text
-from simulate.large import site_blocks, spread_genes, write_calls, write_levels
+from simulate.large import site_blocks, spread_genes, write_bed6, write_calls, write_levels
 from simulate.sequences import write_text
 
 
-def _boundaries(path: Path, sequences: int, length: int) -> None:
-    genes = spread_genes(20_000, sequences, length, 5, exons=1)
-    write_text(path, "".join(f"{g.chrom}\t{g.start}\t{g.end}\t{g.name}\t0\t{g.strand}\n" for g in genes))
-
-
-def _against_deeptools(folder: Path, million: int, sequences: int, length: int, seed: int) -> list[Timing]:
-    """Ours from a coverage file, ours from a bigWig, and computeMatrix from that bigWig."""
-    name, sites = f"{million}m", partial(site_blocks, million * 1_000_000, sequences, length, seed)
-    cached(folder / f"{name}.cov", lambda path: write_calls(path, sites()))
-    cached(folder / f"{name}.bw", lambda path: write_levels(path, sites(), sequences, length))
-    cached(folder / f"{name}.bed", lambda path: _boundaries(path, sequences, length))
-    ours = f"{CPGKIT} matrix --annotation {name}.bed --boundary start --flank 200 -o matrix.tsv --calls {name}"
-    peer = f"computeMatrix reference-point -S {name}.bw -R {name}.bed -a 200 -b 200 -bs 1 -p 2 -o matrix.gz"
-    return [measure(command, folder) for command in (f"{ours}.cov", f"{ours}.bw", peer)]
-
-
 def targets(folder: Path) -> Iterator[Result]:
-    text, bigwig, peer = _against_deeptools(folder, 2, 5, 20_000_000, 5)
-    yield Result("matrix, 2 million sites, 20,000 boundaries", text, "computeMatrix", peer.seconds, "at least 2x")
-    yield Result("matrix, those sites as a bigWig", bigwig, "computeMatrix", peer.seconds)
-    text, bigwig, peer = _against_deeptools(folder, 56, 25, 120_000_000, 6)
-    yield Result("matrix, 56 million sites", text, target="under 1 GB")
-    yield Result("matrix, 56 million sites as a bigWig", bigwig, "computeMatrix", peer.seconds)
+    sequences, length = 5, 20_000_000
+    sites = partial(site_blocks, 2_000_000, sequences, length, 5)
+    cached(folder / "2m.cov", lambda path: write_calls(path, sites()))
+    cached(folder / "2m.bw", lambda path: write_levels(path, sites(), sequences, length))
+    cached(folder / "2m.bed", lambda path: write_bed6(path, spread_genes(20_000, sequences, length, 5, exons=1)))
+    ours = f"{CPGKIT} matrix --annotation 2m.bed --boundary start --flank 200 -o matrix.tsv --calls"
+    peer = measure("computeMatrix reference-point -S 2m.bw -R 2m.bed -a 200 -b 200 -bs 1 -p 2 -o matrix.gz", folder)
+    jobs = {"2m.cov": "matrix, 2 million sites, 20,000 boundaries", "2m.bw": "matrix, those sites as a bigWig"}
+    for calls, job in jobs.items():
+        yield Result(job, measure(f"{ours} {calls}", folder), "computeMatrix", peer.seconds, "at least 2x")
 
 
 def _methylome(name: str, calls: str, sequences: int, bases: float, **written: object):

@@ -6,15 +6,9 @@ from pathlib import Path
 
 from benchmarks.levels import FOUR, prepare_four, whole_methylomes
 from benchmarks.timing import CPGKIT, Case, Result, cached, measure
-from simulate.large import site_blocks, spread_genes, write_calls, write_levels
-from simulate.sequences import write_text
+from simulate.large import site_blocks, spread_genes, write_bed6, write_calls, write_levels
 
 _SEQUENCES, _LENGTH = 5, 24_000_000
-
-
-def _write_genes(path: Path) -> None:
-    genes = spread_genes(20_000, _SEQUENCES, _LENGTH, 16, exons=4)
-    write_text(path, "".join(f"{g.chrom}\t{g.start}\t{g.end}\t{g.name}\t0\t{g.strand}\n" for g in genes))
 
 
 def commands(folder: Path) -> tuple[str, str]:
@@ -25,7 +19,9 @@ def commands(folder: Path) -> tuple[str, str]:
         cached(folder / f"{name}.cov", partial(write_calls, blocks=sites))
         sites = site_blocks(2_000_000, _SEQUENCES, _LENGTH, seed)
         cached(folder / f"{name}.bw", partial(write_levels, blocks=sites, sequences=_SEQUENCES, length=_LENGTH))
-    cached(folder / "profile.bed", _write_genes)
+    cached(
+        folder / "profile.bed", lambda path: write_bed6(path, spread_genes(20_000, _SEQUENCES, _LENGTH, 16, exons=4))
+    )
     texts, bigwigs = (" ".join(f"{name}.{kind}" for name in samples) for kind in ("cov", "bw"))
     return (
         f"{CPGKIT} profile --calls {texts} --annotation profile.bed --body-bins 40 --out-dir profile",

@@ -1,6 +1,6 @@
 """Large inputs for the benchmarks, written quickly and in bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -93,3 +93,7 @@ def write_levels(path: Path, blocks: Iterator[pl.DataFrame], sequences: int, len
             by_sequence = block.group_by("chrom", maintain_order=True).agg(pl.col("pos") - 1, level)
             for chrom, starts, levels in by_sequence.iter_rows():
                 track.addEntries(chrom, starts, values=levels, span=1)
+
+
+def write_bed6(path: Path, genes: Iterable[Gene]) -> None:
+    path.write_text("".join(f"{g.chrom}\t{g.start}\t{g.end}\t{g.name}\t0\t{g.strand}\n" for g in genes))
