@@ -11,7 +11,8 @@ def validate_input(trans, errors, values, inputs):
     """Galaxy calls this on each submitted form, and shows ``errors`` beside the fields that they name."""
     if not errors:
         fields = dict(_flattened(values))
-        for check in (_repeated_dataset, _uneven_pairs, _matrices, _uneven_bins, _windows, _unpaired_strands):
+        checks = (_conclusion, _repeated_dataset, _uneven_pairs, _matrices, _uneven_bins, _windows, _unpaired_strands)
+        for check in checks:
             errors.update(check(fields))
 
 
@@ -32,6 +33,14 @@ def _datasets(value):
     if hasattr(value, "dataset_instances"):
         return value.dataset_instances
     return [value] if hasattr(value, "dataset_id") else []
+
+
+def _conclusion(fields):
+    """Galaxy fills a field with the latest text, which is often a conclusion. Nothing in its content marks one."""
+    for path, value in fields.items():
+        for dataset in _datasets(value):
+            if dataset.extension == "txt" and dataset.name.startswith("Conclusion of "):
+                yield path, f"'{dataset.name}' is for reading, and no tool takes it. Choose another dataset."
 
 
 def _repeated_dataset(fields):

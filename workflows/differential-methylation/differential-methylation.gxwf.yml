@@ -79,7 +79,6 @@ steps:
       reading: {modification: 5mC, merge_strands: false, level_unit: null, format: null, formats: []}
       advanced: {pool: sum, min_coverage: 4, min_methylated: 4, percentile: 0.9999, plain_levels: false}
     out:
-      divergences: {rename: Divergences of controls}
       notes: {rename: Notes on controls}
   Divergence of treatments:
     doc: Each treated sample against the reference.
@@ -97,7 +96,6 @@ steps:
       reading: {modification: 5mC, merge_strands: false, level_unit: null, format: null, formats: []}
       advanced: {pool: sum, min_coverage: 4, min_methylated: 4, percentile: 0.9999, plain_levels: false}
     out:
-      divergences: {rename: Divergences of treatments}
       notes: {rename: Notes on treatments}
   All samples:
     doc: Both groups in one collection. It stops if two samples share a name.

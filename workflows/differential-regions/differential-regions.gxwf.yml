@@ -107,12 +107,6 @@ report:
     history_dataset_as_image(output="Figure")
     ```
 
-    ## The samples
-
-    ```galaxy
-    history_dataset_as_table(output="Samples", show_column_headers=false, compact=true)
-    ```
-
     ## Full results
 
     ```galaxy
@@ -121,6 +115,10 @@ report:
 
     ```galaxy
     history_dataset_link(output="Sites", label="The sites that differ")
+    ```
+
+    ```galaxy
+    history_dataset_link(output="Samples", label="Each sample's depth and level")
     ```
 
     ```galaxy

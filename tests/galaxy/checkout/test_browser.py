@@ -178,7 +178,7 @@ def outcomes(account, folder, test_data):
         }
         with suppress(JobFailed):
             history.run(f"cpgkit_{tool}", inputs | files)
-        last[outcome] = history.galaxy.histories.show_history(history.id)["hid_counter"] - 1
+        last[outcome] = max(item["hid"] for item in history.galaxy.histories.show_history(history.id, contents=True))
     return history.id, last
 
 

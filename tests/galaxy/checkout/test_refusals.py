@@ -96,3 +96,9 @@ def test_a_sample_within_the_references_collection_is_refused(history, datasets)
     reference = history.collect({"a": datasets[0], "b": datasets[1]})
     samples = {"batch": True, "values": [history.collect({"b": datasets[1], "c": datasets[2]})]}
     assert "also chosen" in refusal(history, "divergence", {"reference": reference, "sample": samples})["sample"]
+
+
+def test_a_conclusion_that_galaxy_filled_in_is_refused(history, datasets):
+    conclusion = history.run("cpgkit_levels", {"design|calls": datasets[0]})["conclusion"]
+    errors = refusal(history, "profile", {"design|calls": datasets[0], "annotation": conclusion})
+    assert "is for reading" in errors["annotation"]
