@@ -30,7 +30,7 @@ def read_models(source: Source, samples: Sequence[str]) -> pl.DataFrame:
     """
     require_kind(source, MODELS)
     reader = TableReader(source)
-    models = reader.read(reader.named(_REQUIRED, _OPTIONAL, "a table of models", "Give models.tsv from 'cpgkit gof'."))
+    models = reader.read(reader.named(_REQUIRED, _OPTIONAL, "a table of models", "Give the one from 'cpgkit gof'."))
     column = pl.col("column") if "column" in models else pl.lit(None, pl.String)
     stored = set(models["sample"])
     unmatched = {_stem(name): name for name in samples if name not in stored}
