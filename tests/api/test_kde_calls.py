@@ -62,7 +62,7 @@ def test_fasta_table_and_frame_give_one_call(run, test_data, tmp_path):
     run("cpgoe", "-f", path, "-o", tmp_path / "bare")
     samples = [path, tmp_path / "table", cpgkit.cpgoe(path), tmp_path / "wide", tmp_path / "bare"]
     found = cpgkit.kde(samples, names=list("abcde")).methylation.set_index("sample")
-    assert len(found.loc[["a", "b", "c", "d CpG"]].drop_duplicates()) == 1
+    assert len(found.loc[["a", "b", "c", "d CpG"]].round(5).drop_duplicates()) == 1
     assert list(found["basis"]) == ["codons", "codons", "codons", "ratios", "codons", "ratios"]
     assert found["call"]["a"] == found["call"]["e"] == "mosaic"
     assert (tmp_path / "bare").read_text().splitlines()[0].count("\t") == 1

@@ -77,11 +77,11 @@ def not_a_ratio(name: str) -> tuple[pl.Expr, str]:
 
 
 def write_ratios(blocks: Iterable[Table], stream: IO[bytes], *, header: bool) -> None:
-    """The header starts with #, as in CpGoe.pl."""
+    """The header starts with #, as in CpGoe.pl. The bare columns keep every digit, as its do."""
     for number, block in enumerate(map(as_polars, blocks)):
         if header and not number:
             stream.write(("#" + "\t".join(block.columns) + "\n").encode())
-        write_table(block, stream, header=False, exact=True)
+        write_table(block, stream, header=False, exact=not header)
 
 
 def _is_bare_detailed(table: TableReader) -> bool:
