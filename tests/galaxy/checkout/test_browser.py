@@ -62,7 +62,7 @@ OUTCOMES = {
         "gof",
         {"samples": ["control1.tsv"], "source|column": "TV"},
         "error",
-        r"^control1\.tsv.*negative",
+        r"control1\.tsv.*negative.*turn on",
     ),
     "a sample left out": (
         "kde",
@@ -106,7 +106,7 @@ def page(account):
 
 @pytest.fixture
 def screenshot(page, folder):
-    return lambda name: page.screenshot(path=folder / "screenshots" / f"{name}.png")
+    return lambda name: page.screenshot(path=folder / "screenshots" / f"{name}.png", animations="disabled")
 
 
 def finished(page, name):
@@ -199,6 +199,7 @@ def test_the_history_shows(history_panel, outcomes, screenshot, outcome):
     item.locator(".content-title").click()
     info = item.locator(".info")
     expect(info).to_be_visible()
+    expect(info).not_to_have_text("Loading")
     screenshot(outcome)
     assert item.get_attribute("data-state") == state
     assert re.search(words, info.evaluate(VISIBLE_TEXT))
