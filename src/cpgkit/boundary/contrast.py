@@ -19,7 +19,7 @@ from cpgkit.boundary.averaging import paired_rows
 from cpgkit.boundary.comparison import METHODS, Steps, estimate_steps, note_columns, require_both_sides
 from cpgkit.boundary.options import CompareOptions
 from cpgkit.boundary.sides import compared_columns, split
-from cpgkit.boundary.steps import Allowance, Clusters, Estimate, Finding, Quantity, t_test
+from cpgkit.boundary.steps import Allowance, Clusters, Estimate, Finding, Quantity, t_test, weighted_allowance
 from cpgkit.boundary.units import independent_units
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Bools, Ints
@@ -107,18 +107,14 @@ def _step(estimate: Estimate) -> _Measure:
 
 
 def _relative_step(estimate: Estimate) -> _Measure:
-    level, (biases, least_error) = (estimate.upstream + estimate.downstream).scaled(1 / 2), estimate.allowance
-    size = level.value or math.nan
-    return _Measure(estimate.step / level, Allowance(tuple(bias / size for bias in biases), least_error / size))
+    level = (estimate.upstream + estimate.downstream).scaled(1 / 2)
+    return _Measure(estimate.step / level, weighted_allowance([estimate.allowance], [1 / (level.value or math.nan)]))
 
 
 def _difference(groups: Sequence[Sequence[_Measure]], clusters: Clusters, options: CompareOptions) -> Difference:
     control, treatment = map(_group_mean, groups)
     change = treatment.quantity - control.quantity
-    allowance = Allowance(
-        tuple(np.subtract(treatment.allowance.biases, control.allowance.biases).tolist()),
-        math.hypot(treatment.allowance.least_error, control.allowance.least_error),
-    )
+    allowance = weighted_allowance([treatment.allowance, control.allowance], [1, -1])
     finding = clusters.test(change, options.conf_level, allowance)
     if max(map(len, groups)) > 1:
         error, freedom = _welch([[measure.quantity.value for measure in group] for group in groups])
@@ -131,9 +127,8 @@ def _difference(groups: Sequence[Sequence[_Measure]], clusters: Clusters, option
 
 def _group_mean(measures: Sequence[_Measure]) -> _Measure:
     quantities, allowances = zip(*measures, strict=True)
-    biases = np.mean([allowance.biases for allowance in allowances], axis=0)
-    least_error = math.hypot(*(allowance.least_error for allowance in allowances)) / len(measures)
-    return _Measure(reduce(add, quantities).scaled(1 / len(measures)), Allowance(tuple(biases.tolist()), least_error))
+    share = 1 / len(measures)
+    return _Measure(reduce(add, quantities).scaled(share), weighted_allowance(allowances, [share] * len(measures)))
 
 
 def _welch(groups: Sequence[Sequence[float]]) -> tuple[float, float]:

@@ -4,7 +4,6 @@ A row's pull on a mean is its influence function, as in the sandwich estimator. 
 tendencies are in the mean, and its levels change the regressions' coefficients.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -80,7 +79,7 @@ def corrected_estimate(
     false_steps = np.array(list(ordered_map(permuted_step, range(options.permutations), threads)))
     allowance = Allowance(
         biases=(float(false_steps.mean()), after.misfit - before.misfit),
-        least_error=float(false_steps.std(ddof=1)) * math.sqrt(1 + 1 / len(false_steps)),
+        permuted=tuple(false_steps.tolist()),
     )
     return Estimate(before.mean, after.mean, with_values(up, down), allowance)
 

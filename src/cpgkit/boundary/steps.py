@@ -1,6 +1,7 @@
 """An estimate of the step across the boundary, and its interval and test with cluster-robust errors."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -40,10 +41,22 @@ class Allowance(NamedTuple):
     """What a test must allow for, beyond the rows' pulls."""
 
     biases: tuple[float, ...] = ()  # estimates of the method's bias, any of which may be right
-    least_error: float = 0.0
+    permuted: tuple[float, ...] = ()  # the same estimate from each of several permutations of the rows
+
+    @property
+    def least_error(self) -> float:
+        """The pulls can understate the error in sparse data, so it is at least the scatter of the permutations."""
+        count = len(self.permuted)
+        return float(np.std(self.permuted, ddof=1)) * math.sqrt(1 + 1 / count) if count > 1 else 0.0
 
 
 NO_ALLOWANCE = Allowance()
+
+
+def weighted_allowance(allowances: Sequence[Allowance], weights: Sequence[float]) -> Allowance:
+    """That of a weighted sum of estimates. Samples that cover the same sites are permuted alike, so that cancels."""
+    biases, permuted = (tuple(np.dot(weights, parts).tolist()) for parts in zip(*allowances, strict=True))
+    return Allowance(biases, permuted)
 
 
 @dataclass(frozen=True)

@@ -236,7 +236,7 @@ class CallsFile:
         if self._context or rules.context:
             raise DataError(
                 f"the sites cannot all be {context}: {evidence}. Give --genome to split them by context. "
-                "If the file holds one other context, name it with --context."
+                "If the file holds one other context, name it with --context; to use every site, give --context all."
             )
         ledger.assumed(self.name, f"the sites' contexts are unknown without --genome, since {evidence}")
         return None
