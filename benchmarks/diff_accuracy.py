@@ -112,10 +112,10 @@ def real_replicates(name: str) -> Replicates:
     return Replicates(chroms, position_of(counts.keys) + 1, counts.methylated, counts.total)
 
 
-def trials(name: str, setting: Setting, count: int, plant: str = "nothing") -> Iterator[Trial]:
+def trials(name: str, setting: Setting, count: int, plant: str = "nothing", seed: int = 1) -> Iterator[Trial]:
     """Simulated data is drawn anew for every fifth split."""
     for number in range(count):
-        label = f"{name}-{setting.label}-{plant}-{number}"
+        label = f"{name}-{setting.label}-{plant}-{seed}-{number}"
         random = np.random.default_rng(zlib.crc32(label.encode()))
         if name in REAL:
             pool = real_replicates(name)

@@ -19,7 +19,7 @@ from cpgkit.methylome.design import Design
 #: Decoys' sites are tallied up to this p-value.
 SITE_TAIL = 0.005
 #: No window that scores less can become a region.
-LOWEST_WINDOW_SCORE = 7.5
+LOWEST_WINDOW_SCORE = 6.5
 
 
 class TestedSites(NamedTuple):
@@ -49,7 +49,7 @@ class Scanned(NamedTuple):
     seeds: Seeds
     decoy_site_scores: Floats
     decoy_seed_scores: Floats
-    window_tests: float  # each counts as often as its size, which its score has added
+    window_tests: float  # the sum of the windows' weights
     summands: Floats  # of the sites, for genes
 
 
@@ -99,14 +99,19 @@ class Scanner:
         return scores, self.large_enough(tests.take(slice(true, None))).score
 
     def _best_windows(self, keys: Ints, sums: RunningSums) -> tuple[Ints, Seeds, float]:
-        """A window's score is -ln p + ln(size), since there are fewer independent long windows than short ones."""
+        """A window's score is -ln(p / weight), as in a weighted Bonferroni test.
+
+        Long windows weigh more, since fewer of them are independent. But only by the root of their size, because the
+        same p-value means a smaller change in them.
+        """
         found, window_tests = [], 0.0
         for size, starts, ends in windows(cluster_edges(keys, self.options.max_gap)):
-            largest_p = size * np.exp(-LOWEST_WINDOW_SCORE)
+            weight = np.sqrt(size)
+            largest_p = weight * np.exp(-LOWEST_WINDOW_SCORE)
             tests = moderated_tests(sums.between(starts, ends), self.model, self.noise.of_windows[size], largest_p)
             tests = self.large_enough(tests.take(np.flatnonzero(tests.score >= -np.log(largest_p))))
-            found.append((tests.labelling, starts[tests.stretch], ends[tests.stretch], tests.score + np.log(size)))
-            window_tests += size * len(starts)
+            found.append((tests.labelling, starts[tests.stretch], ends[tests.stretch], tests.score + np.log(weight)))
+            window_tests += weight * len(starts)
         labellings, starts, ends, scores = map(np.concatenate, zip(*found, strict=True))
         apart = labellings * len(keys)  # so that only windows of one labelling compete
         best = best_without_overlap(starts + apart, ends + apart, scores)

@@ -3,6 +3,9 @@
 Libraries differ a little everywhere, by conversion rate or by the mix of cells. Long stretches would show that as
 countless small changes, so each sample's offset is taken away. The groups' part of the offsets is left in if the
 replicates bear it out, since it is then a true change.
+
+Levels may also go with depth: a file that lists only methylated sites overstates those with few reads, and enrichment
+understates them. That bias is taken away too, lest a shallow group seem to differ.
 """
 
 from dataclasses import dataclass
@@ -22,6 +25,7 @@ _USUAL_SPREAD = 0.015
 _USUAL_SPREAD_DF = 2
 _FAR = 3  # standard deviations
 _ROUNDS = 2
+_RIDGE = 100  # in reads: a small input gets small corrections
 
 
 @dataclass(frozen=True)
@@ -29,25 +33,34 @@ class Shift:
     p_value: float  # that the groups' mean levels are the same, with the samples as the units
     of_whole_genome: bool
     offsets: Floats  # samples by shapes
+    depth_bias: float
 
     def removed_from(self, sites: Stretches) -> Stretches:
-        return _less_offsets(sites, self.offsets)
+        return _less_offsets(_less_depth_bias(sites, self.depth_bias), self.offsets)
 
 
 def fit_shift(sites: Stretches, design: Design) -> Shift:
     model = LinearModel(design)
+    depth_bias = _fit_depth_bias(sites)
+    p_as_read, effects_as_read = _test_mean_levels(sites, design, model)
+    sites = _less_depth_bias(sites, depth_bias)
     p_value, effects = _test_mean_levels(sites, design, model)
-    offsets = _regress(sites, np.ones_like(sites.level))
+    # The bias is known only roughly, so a shift must show both with and without it: an intersection-union test.
+    if p_as_read > p_value:
+        p_value, effects, effects_as_read = p_as_read, effects_as_read, effects
+    if effects @ effects_as_read < 0:
+        p_value, effects = 1, 0 * effects
+    offsets = _regress(sites, 1)
     # Two samples are only said to differ, so their shift need only be larger than is usual between libraries.
     is_true = p_value < _SIGNIFICANT if design.residual_df else abs(effects.item()) > _FAR * _USUAL_SPREAD
     if is_true:
         of_groups = np.linalg.lstsq(design.matrix, offsets)[0][-model.tested :]
         offsets -= (design.membership - design.membership.mean(axis=0))[:, 1:] @ of_groups
-        return Shift(p_value, _is_widespread(sites, model, effects), offsets)
+        return Shift(p_value, _is_widespread(sites, model, effects), offsets, depth_bias)
     for _ in range(_ROUNDS):
         ordinary = _ordinary(tiled(_less_offsets(sites, offsets)), model)
         offsets = _regress(sites, np.repeat(ordinary, TILE)[: len(sites.level)])
-    return Shift(p_value, False, offsets)
+    return Shift(p_value, False, offsets, depth_bias)
 
 
 def _test_mean_levels(sites: Stretches, design: Design, model: LinearModel) -> tuple[float, Floats]:
@@ -75,6 +88,24 @@ def _ordinary(tiles: Stretches, model: LinearModel) -> Floats:
     return (squares <= _FAR**2 * usual).astype(np.float32)
 
 
+def _shallowness(sites: Stretches) -> Floats:
+    """One over a sample's weight, less the mean of that at the site; scaled like a gain, as by a dropped zero."""
+    mean = np.count_nonzero(sites.weights, axis=0).astype(np.float32) * reciprocal(sites.weights.sum(axis=0))
+    return (reciprocal(sites.weights) - mean) * _shapes(sites.level)[1]
+
+
+def _fit_depth_bias(sites: Stretches) -> float:
+    """The slope of the deviations on shallowness within samples, so that no difference between groups enters it."""
+    shallowness = sites._replace(values=_shallowness(sites))
+    within = _less_offsets(shallowness, _regress(shallowness, 1)).values
+    weighted = within * sites.weights * precision(sites.level)
+    return float((weighted * sites.values).sum(dtype=float) / ((weighted * within).sum(dtype=float) + _RIDGE))
+
+
+def _less_depth_bias(sites: Stretches, slope: float) -> Stretches:
+    return sites._replace(values=sites.values - slope * _shallowness(sites))
+
+
 def _less_offsets(sites: Stretches, offsets: Floats) -> Stretches:
     return sites._replace(values=sites.values - offsets @ _shapes(sites.level))
 
@@ -85,11 +116,11 @@ def _shapes(level: Floats) -> Floats:
     return np.stack([4 * variance, variance / (level + 0.02), variance / (1.02 - level)])
 
 
-def _regress(sites: Stretches, used: Floats) -> Floats:
+def _regress(sites: Stretches, used: Floats | float) -> Floats:
     """Each sample's deviations on the shapes, by weighted least squares with a slight ridge."""
     shapes = _shapes(sites.level).astype(float)
     offsets = []
     for values, weights in zip(sites.values, sites.weights * (used * precision(sites.level)), strict=True):
         weighted = shapes * weights
-        offsets.append(np.linalg.solve(weighted @ shapes.T + 100 * np.eye(len(shapes)), weighted @ values))
+        offsets.append(np.linalg.solve(weighted @ shapes.T + _RIDGE * np.eye(len(shapes)), weighted @ values))
     return np.array(offsets, np.float32)
