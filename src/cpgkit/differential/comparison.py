@@ -11,7 +11,7 @@ from cpgkit.core.arrays import Floats, Ints
 from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import ordered_map
 from cpgkit.differential.decoys import decoy_groups
-from cpgkit.differential.discovery import QValues, ScoreTally, by_chance, by_decoys
+from cpgkit.differential.discovery import QValues, ScoreTally, by_chance, by_decoys, gate
 from cpgkit.differential.genes import GeneSums, TestedGenes
 from cpgkit.differential.landscape import Landscape
 from cpgkit.differential.linear import LinearModel, largest_change
@@ -25,8 +25,6 @@ from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 from cpgkit.methylome.spool import Spool, Stored
 
-#: Sites, regions and genes. Three lists are three chances of a false find where nothing changed.
-_LISTS = 3
 _NO_SHARED_SITES = (
     "no site has reads in every group, so nothing can be compared. "
     "Check that all samples were mapped to one genome, and what was excluded."
@@ -91,10 +89,7 @@ def _rated(
     }
     if genes:
         rates["genes"] = QValues(ScoreTally().add(_counted(genes, options)[genes.sites > 0]), genes.expected)
-    # Gatekeeping: nothing passes unless the best of one list does so with Bonferroni's correction for the lists.
-    gate = _LISTS * min(rate.smallest for rate in rates.values())
-    for rate in rates.values():
-        rate.raise_to(gate)
+    gate(rates.values())
 
     regions = regions.take(np.flatnonzero(rates["regions"](regions.scores) <= options.fdr))
     return (

@@ -3,6 +3,8 @@
 Scores are on the scale of -ln p, and are tallied in fine steps so that memory does not grow with the genome.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
 from cpgkit.core.arrays import Floats, Ints
@@ -12,6 +14,9 @@ _SCORES = np.arange(0, 700, _STEP)  # the smallest p-value, 1e-300, scores 691
 #: Beyond the decoys' best score, chance is taken to fall as this power of the score (a Pareto tail). A true p-value
 #: falls exponentially, but real replicates hold rare loci that vary more than any fitted model allows.
 _TAIL_INDEX = 6
+#: Sites, regions and genes. Three lists are three chances of a false find where nothing changed.
+_LISTS = 3
+_LONG_LIST = 30  # calls
 
 
 class ScoreTally:
@@ -49,16 +54,24 @@ class QValues:
     def __init__(self, calls: ScoreTally, expected: Floats) -> None:
         reaching = calls.reaching
         self._table = np.minimum.accumulate(np.where(reaching > 0, expected / np.maximum(reaching, 1), 1)).clip(max=1)
-
-    @property
-    def smallest(self) -> float:
-        return float(self._table[-1])
+        self.smallest = float(self._table[-1])
+        self.smallest_of_long_list = float(self._table[reaching >= _LONG_LIST].min(initial=1))
 
     def raise_to(self, least: float) -> None:
-        self._table = np.maximum(self._table, min(least, 1))
+        self._table = np.maximum(self._table, least)
 
     def __call__(self, scores: Floats) -> Floats:
         return self._table[_steps(scores)]
+
+
+def gate(lists: Collection[QValues]) -> None:
+    """Gatekeeping: nothing passes unless one list does so with Bonferroni's correction for the lists, or is long.
+
+    Chance gives a call or two about as often as the rate allows, but hardly ever dozens.
+    """
+    least = min(min(_LISTS * q_values.smallest, q_values.smallest_of_long_list) for q_values in lists)
+    for q_values in lists:
+        q_values.raise_to(least)
 
 
 def _steps(scores: Floats) -> Ints:

@@ -27,6 +27,7 @@ from cpgkit.differential.variance import (
     VAGUE,
     Prior,
     fit_prior,
+    fit_site_prior,
     flat_prior,
 )
 from cpgkit.methylome.counts import Counts
@@ -64,7 +65,7 @@ def learn_noise(training: Counts, design: Design, max_gap: int) -> Noise:
     shift = fit_shift(single_sites(training, VAGUE.dispersion), design)
     of_sites = flat_prior(1, _SHARED_READS_DF)
     if design.residual_df:
-        of_sites = fit_prior(single_sites(training, 0), model, by_level=False) or VAGUE
+        of_sites = fit_site_prior(single_sites(training, 0), model) or VAGUE
     sites = shift.removed_from(single_sites(training, of_sites.dispersion))
     sums = RunningSums(summands(sites))
     keys = training.keys

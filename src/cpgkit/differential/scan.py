@@ -119,10 +119,12 @@ class Scanner:
 
 
 def _unexplained(decoys: Seeds, true: Seeds, sites: int) -> Floats:
-    """The scores of the decoys' windows, less those within a better true one, whose change has merely leaked in."""
+    """The scores of the decoys' windows, less those that overlap a better true one, whose change has leaked in."""
     true_scores, lengths = np.zeros(sites), true.ends - true.starts
     true_scores[ranges(true.starts, lengths)] = np.repeat(true.scores, lengths)
-    return decoys.scores[decoys.scores > true_scores[(decoys.starts + decoys.ends) // 2]]
+    lengths = decoys.ends - decoys.starts
+    overlapped = np.maximum.reduceat(true_scores[ranges(decoys.starts, lengths)], np.cumsum(lengths) - lengths)
+    return decoys.scores[decoys.scores > overlapped]
 
 
 def best_without_overlap(starts: Ints, ends: Ints, scores: Floats) -> Ints:

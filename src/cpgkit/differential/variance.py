@@ -20,11 +20,13 @@ MEDIAN_CHI_SQUARED = 0.455  # on one degree of freedom
 FEWEST_STRETCHES = 100
 MOST_STRETCHES = 6000
 _LEVEL_EDGES = np.array([0.02, 0.08, 0.25, 0.5, 0.75, 0.92, 0.98], np.float32)
+_MIDDLE_BINS = (3, 4)  # from 0.25 to 0.75
 #: Capped, since rare stretches that vary wildly hardly show in a likelihood, yet decide the top of a ranking.
 _DEGREES = (2, 3, 4, 6, 8, 12, 18, 27, 40)
+_SITE_DEGREES = _DEGREES[:-2]  # more so, since any site may hold a C-to-T variant
 _USUAL_DF = 8  # at which the dispersion is chosen
 _DISPERSIONS = (0, 0.1, 0.3, 1, 3, 10)  # times the sampling variance at the median weight
-_STEPS = 4
+_EM_STEPS = 4
 _POOLING = 50  # a level's scale is drawn toward that of all levels, as by this many degrees of freedom
 
 
@@ -51,14 +53,33 @@ class _Residuals(NamedTuple):
     df: Ints
     bins: Ints
     log_jacobian: float
+    dispersion: float
 
 
-def fit_prior(stretches: Stretches, model: LinearModel, *, by_level: bool = True) -> Prior | None:
-    """None if too few stretches vary at all.
+def fit_prior(stretches: Stretches, model: LinearModel) -> Prior | None:
+    """For windows or genes. None if too few of them vary at all."""
+    if (residuals := _at_best_dispersion(stretches, model)) is None:
+        return None
+    df = max(_DEGREES, key=lambda df: _fit_scales(residuals, df)[0].sum())
+    return Prior(residuals.dispersion, _fit_scales(residuals, df)[1].astype(np.float32), df)
 
-    Single sites are not taken ``by_level``, or the small changes of steady sites near 0 and 1 would outrank large ones.
+
+def fit_site_prior(sites: Stretches, model: LinearModel) -> Prior | None:
+    """One scale serves all levels, or the small changes of steady sites near 0 and 1 would outrank large ones.
+
     A large change leaves a site at a middle level, so the sites there set the degrees of freedom.
     """
+    if (residuals := _at_best_dispersion(sites, model)) is None:
+        return None
+    middle = np.isin(residuals.bins, _MIDDLE_BINS)
+    deciding = middle if middle.sum() >= FEWEST_STRETCHES else slice(None)
+    df = max(_SITE_DEGREES, key=lambda df: _fit_scales(residuals, df)[0][deciding].sum())
+    scales = _fit_scales(residuals, df)[1]
+    return flat_prior(float(np.exp(np.log(scales[residuals.bins]).mean())), df, residuals.dispersion)
+
+
+def _at_best_dispersion(stretches: Stretches, model: LinearModel) -> _Residuals | None:
+    """Of an even sample of the stretches that vary and have replicates."""
     varying = np.flatnonzero(stretches.variance > 0)
     stretches = stretches.take(varying[:: len(varying) // MOST_STRETCHES + 1])
     fit = model.fit(stretches.values, stretches.weights)
@@ -66,16 +87,7 @@ def fit_prior(stretches: Stretches, model: LinearModel, *, by_level: bool = True
     if len(stretches.level) < FEWEST_STRETCHES:
         return None
     usual_weight = float(np.median(stretches.weights[stretches.weights > 0]))
-    tried = {ratio / usual_weight: _residuals(stretches, model, ratio / usual_weight) for ratio in _DISPERSIONS}
-    dispersion = max(tried, key=lambda dispersion: _likelihood(tried[dispersion]))
-    residuals = tried[dispersion]
-    middle = np.abs(stretches.level - 0.5) < 0.25
-    deciding = slice(None) if by_level or middle.sum() < FEWEST_STRETCHES else middle
-    df = max(_DEGREES, key=lambda df: _fit_scales(residuals, df)[0][deciding].sum())
-    scales = _fit_scales(residuals, df)[1]
-    if by_level:
-        return Prior(dispersion, scales.astype(np.float32), df)
-    return flat_prior(float(np.exp(np.log(scales[residuals.bins]).mean())), df, dispersion)
+    return max((_residuals(stretches, model, ratio / usual_weight) for ratio in _DISPERSIONS), key=_likelihood)
 
 
 def _likelihood(residuals: _Residuals) -> float:
@@ -88,15 +100,16 @@ def _residuals(stretches: Stretches, model: LinearModel, dispersion: float) -> _
     determinants = _log_sum(fit.information) + fit.log_determinant.sum(dtype=float)
     squares = fit.residual[0] * reciprocal(stretches.variance)
     bins = np.searchsorted(_LEVEL_EDGES, stretches.level)
-    return _Residuals(squares.astype(float), np.maximum(fit.df, 0), bins, (_log_sum(weights) - determinants) / 2)
+    log_jacobian = (_log_sum(weights) - determinants) / 2
+    return _Residuals(squares.astype(float), np.maximum(fit.df, 0), bins, log_jacobian, dispersion)
 
 
 def _fit_scales(residuals: _Residuals, prior_df: float) -> tuple[Floats, Floats]:
     """Each stretch's log likelihood under a multivariate t, and its scale at each level, by parameter-expanded EM."""
-    squares, df, bins, _ = residuals
+    squares, df, bins = residuals.squares, residuals.df, residuals.bins
     count = len(_LEVEL_EDGES) + 1
     scales = np.full(count, squares.sum() / df.sum() + 1e-6)
-    for _ in range(_STEPS):
+    for _ in range(_EM_STEPS):
         trust = (prior_df + df) / (prior_df + squares / scales[bins])
         sums, degrees = np.bincount(bins, trust * squares, count), np.bincount(bins, trust * df, count)
         scales = (sums + _POOLING * sums.sum() / degrees.sum()) / (degrees + _POOLING) + 1e-6
