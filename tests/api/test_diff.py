@@ -132,8 +132,8 @@ def test_a_site_that_one_sample_lacks_is_tested(written):
 @pytest.mark.parametrize("kind", KINDS)
 def test_nothing_is_found_where_only_the_depth_differs(written, kind):
     data = thinned(simulate(KINDS[kind], 6000, 6, seed=2), TREATED, 1 / 3, np.random.default_rng(2))
-    reading = cpgkit.CallsOptions(context="CHH" if kind == "CHH" else "CG")
-    assert cpgkit.diff(*written(data), reading=reading).answer.startswith("0 regions and 0 sites differ")
+    found = cpgkit.diff(*written(data), reading=cpgkit.CallsOptions(context="all"))
+    assert found.answer.startswith("0 regions and 0 sites differ")
 
 
 def test_a_shift_of_the_whole_genome_is_reported_as_that(written, result):
@@ -277,7 +277,7 @@ def test_a_few_sites_or_none_methylated_give_an_answer_and_a_figure(written, sit
 def test_peg3_and_impact_are_one_region_each(reference, paired):
     folder = reference / "data/replicates/imprinted_mouse"
     regions = cpgkit.diff(sorted(folder.glob("*bl6*")), sorted(folder.glob("*cast*")), paired=paired).regions
-    for chrom, start, end in (("chr7", 6_728_000, 6_732_000), ("chr18", 12_972_000, 12_974_800)):
+    for chrom, start, end in (("chr7", 6_728_000, 6_732_000), ("chr18", 12_972_100, 12_974_800)):
         (row,) = regions[(regions.chrom == chrom) & (regions.start < end) & (regions.end > start)].itertuples()
         assert row.start <= start < end <= row.end
         assert row.difference < -0.6

@@ -25,6 +25,8 @@ from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 from cpgkit.methylome.spool import Spool, Stored
 
+#: Two kin in one group share C-to-T variants, which fewer decoys may miss. They then only add to the sites' p-values.
+_ENOUGH_DECOYS = 5
 _NO_SHARED_SITES = (
     "no site has reads in every group, so nothing can be compared. "
     "Check that all samples were mapped to one genome, and what was excluded."
@@ -62,8 +64,9 @@ def compare_groups(
     if not training.sites:
         raise DataError(_NO_SHARED_SITES)
     decoys = decoy_groups(design, options.seed)
-    noise = learn_noise(training.counts, design, options.max_gap)
-    scanner = Scanner(design, LinearModel(design, decoys), noise, options)
+    model = LinearModel(design, decoys)
+    noise = learn_noise(training.counts, design, model, options.max_gap)
+    scanner = Scanner(design, model, noise, options)
     gene_sums = GeneSums(*genes, scanner) if genes else None
     usable = (table.take(np.flatnonzero(in_every_group(table, design))) for table in tables)
     with closing(Spool()) as spool:
@@ -145,10 +148,10 @@ class _ScannedGenome:
         """False sites and false regions. Without decoys, every window counts as a test of its own."""
         if not decoys:
             return by_chance(self.landscape.sites), by_chance(self._window_tests)
-        return (
-            by_decoys(self._decoy_sites, decoys, -np.log(SITE_TAIL), self.landscape.sites),
-            by_decoys(self._decoy_seeds, decoys, LOWEST_WINDOW_SCORE, self._window_tests),
-        )
+        sites = by_decoys(self._decoy_sites, decoys, -np.log(SITE_TAIL), self.landscape.sites)
+        if decoys < _ENOUGH_DECOYS:
+            sites = np.maximum(sites, by_chance(self.landscape.sites))
+        return sites, by_decoys(self._decoy_seeds, decoys, LOWEST_WINDOW_SCORE, self._window_tests)
 
     def pieces(self) -> Iterator[_Piece]:
         for stored, seeds in self._stored:

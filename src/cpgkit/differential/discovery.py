@@ -16,7 +16,7 @@ _SCORES = np.arange(0, 700, _STEP)  # the smallest p-value, 1e-300, scores 691
 _TAIL_INDEX = 6
 #: Sites, regions and genes. Three lists are three chances of a false find where nothing changed.
 _LISTS = 3
-_LONG_LIST = 30  # calls
+_LONG_LIST = 10  # calls
 
 
 class ScoreTally:
@@ -67,7 +67,7 @@ class QValues:
 def gate(lists: Collection[QValues]) -> None:
     """Gatekeeping: nothing passes unless one list does so with Bonferroni's correction for the lists, or is long.
 
-    Chance gives a call or two about as often as the rate allows, but hardly ever dozens.
+    Chance gives a call or two about as often as the rate allows, but hardly ever many.
     """
     least = min(min(_LISTS * q_values.smallest, q_values.smallest_of_long_list) for q_values in lists)
     for q_values in lists:

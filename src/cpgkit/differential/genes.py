@@ -6,7 +6,6 @@ import numpy as np
 
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.differential.discovery import ScoreTally, by_chance, by_decoys
-from cpgkit.differential.moderated import moderated_tests
 from cpgkit.differential.regions import level_summands, mean_levels
 from cpgkit.differential.scan import Scanned, Scanner
 from cpgkit.differential.stretches import from_sums
@@ -42,13 +41,11 @@ class GeneSums:
         sites = counts[0].round().astype(np.int64)
         tested = np.flatnonzero(sites)
         levels, scores = np.full((self._groups, len(sites)), np.nan), np.full(len(sites), np.nan)
-        levels[:, tested], scores[tested] = mean_levels(level_sums[:, tested]), 0
+        levels[:, tested] = mean_levels(level_sums[:, tested])
         genes, decoys = from_sums(sums[:, tested]), ScoreTally()
         for members, prior in scanner.noise.of_genes(genes, sites[tested], scanner.design):
-            tests = moderated_tests(genes.take(members), scanner.model, prior, _DECOY_TAIL, every_true=True)
-            true = np.searchsorted(tests.labelling, 1)
-            scores[tested[members[tests.stretch[:true]]]] = tests.score[:true]
-            decoys.add(scanner.large_enough(tests.take(slice(true, None))).score)
+            scores[tested[members]], decoy_scores = scanner.test_each(genes.take(members), prior, _DECOY_TAIL)
+            decoys.add(decoy_scores)
         # Genes may be few, and their decoys' tail is then unsure. So it may only add to what the p-values say.
         expected = by_chance(len(tested))
         if count := scanner.model.labellings - 1:

@@ -14,7 +14,7 @@ SMALLEST_P = 1e-300
 
 
 class Tests(NamedTuple):
-    labelling: Ints  # 0 for the true one
+    labelling: Ints  # ascending; 0 for the true one
     stretch: Ints
     score: Floats  # -ln p
     levels: Floats  # groups by tests
@@ -22,15 +22,28 @@ class Tests(NamedTuple):
     def take(self, which: Ints | slice) -> "Tests":
         return Tests._make(field[..., which] for field in self)
 
+    def true_and_decoys(self) -> tuple["Tests", "Tests"]:
+        true = np.searchsorted(self.labelling, 1)
+        return self.take(slice(true)), self.take(slice(true, None))
+
 
 def moderated_tests(
-    stretches: Stretches, model: LinearModel, prior: Prior, largest_p: float, *, every_true: bool = False
+    stretches: Stretches,
+    model: LinearModel,
+    prior: Prior,
+    largest_p: float,
+    *,
+    inflation: Floats | float = 1,
+    every_true: bool = False,
 ) -> Tests:
-    """The tests whose p-value may be at most ``largest_p``, and with ``every_true`` all of the true labelling."""
+    """The tests whose p-value may be at most ``largest_p``, and with ``every_true`` all of the true labelling.
+
+    ``inflation`` multiplies each labelling's variances.
+    """
     fit = model.fit(stretches.values, damped(stretches.weights, prior.dispersion))
     df = prior.df + np.maximum(fit.df, 0).astype(np.float32)
     expected = prior.scale_at(stretches.level) * stretches.variance
-    variance = (prior.df * expected + fit.residual) / df
+    variance = (prior.df * expected + fit.residual) / df * np.asarray(inflation, np.float32)[..., None]
     # A chi-squared test would be bolder, so what fails it needs no p-value.
     wanted = fit.explained > np.float32(chdtri(model.tested, largest_p)) * variance
     wanted[0] |= every_true

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpgkit.core.arrays import Ints
+from cpgkit.core.arrays import Floats, Ints
+from cpgkit.differential.inflation import fit_inflation
 from cpgkit.differential.linear import LinearModel
 from cpgkit.differential.mislabelling import likelier_groups
 from cpgkit.differential.shift import Shift, fit_shift
@@ -45,6 +46,7 @@ class Noise:
     shift: Shift
     of_sites: Prior
     of_windows: dict[int, Prior]
+    inflation: Floats  # by labelling
     likelier_groups: Ints
 
     def of_genes(self, genes: Stretches, sites: Ints, design: Design) -> Iterator[tuple[Ints, Prior]]:
@@ -60,7 +62,7 @@ class Noise:
             yield np.flatnonzero(left & (nearest == place)), self.of_windows[size]
 
 
-def learn_noise(training: Counts, design: Design, max_gap: int) -> Noise:
+def learn_noise(training: Counts, design: Design, with_decoys: LinearModel, max_gap: int) -> Noise:
     model = LinearModel(design)
     shift = fit_shift(single_sites(training, VAGUE.dispersion), design)
     of_sites = flat_prior(1, _SHARED_READS_DF)
@@ -81,7 +83,9 @@ def learn_noise(training: Counts, design: Design, max_gap: int) -> Noise:
         else:
             prior = _of_shared_reads(stretches, model, min(size, on_one_read))
         of_windows[size] = prior
-    return Noise(shift, of_sites, of_windows, likelier_groups(tiled(sites), of_windows[TILE], design))
+        if size == TILE:
+            inflation = fit_inflation(stretches, with_decoys, prior)
+    return Noise(shift, of_sites, of_windows, inflation, likelier_groups(tiled(sites), of_windows[TILE], design))
 
 
 def _of_shared_reads(stretches: Stretches, model: LinearModel, most: float) -> Prior:

@@ -13,6 +13,7 @@ from cpgkit.differential.noise import Noise
 from cpgkit.differential.options import DiffOptions
 from cpgkit.differential.sampling import sampling_p_values
 from cpgkit.differential.stretches import RunningSums, Stretches, cluster_edges, single_sites, summands, windows
+from cpgkit.differential.variance import Prior
 from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 
@@ -80,7 +81,15 @@ class Scanner:
         true, decoys = seeds.take(labellings == 0), seeds.take(labellings > 0)
         return Scanned(tested, true, decoy_scores, _unexplained(decoys, true, len(scores)), window_tests, rows)
 
-    def large_enough(self, tests: Tests) -> Tests:
+    def test_each(self, stretches: Stretches, prior: Prior, tail: float) -> tuple[Floats, Floats]:
+        """Every stretch's score, which is 0 if it cannot be tested, and the decoys' up to the p-value ``tail``."""
+        tests = moderated_tests(stretches, self.model, prior, tail, inflation=self.noise.inflation, every_true=True)
+        true, decoys = tests.true_and_decoys()
+        scores = np.zeros(len(stretches.level), np.float32)
+        scores[true.stretch] = true.score
+        return scores, self._large_enough(decoys).score
+
+    def _large_enough(self, tests: Tests) -> Tests:
         """Decoys meet the same condition as our calls, so that the false discovery rate holds for what is listed."""
         if not self.options.min_difference:
             return tests
@@ -92,11 +101,7 @@ class Scanner:
             p_values = sampling_p_values(first, first_total, second, second_total)
             return -np.log(np.maximum(p_values, SMALLEST_P)).astype(np.float32), np.empty(0)
         by_reads = sites._replace(weights=counts.total.astype(np.float32))  # the test damps them itself
-        tests = moderated_tests(by_reads, self.model, self.noise.of_sites, SITE_TAIL, every_true=True)
-        true = np.searchsorted(tests.labelling, 1)
-        scores = np.zeros(len(counts.keys), np.float32)
-        scores[tests.stretch[:true]] = tests.score[:true]
-        return scores, self.large_enough(tests.take(slice(true, None))).score
+        return self.test_each(by_reads, self.noise.of_sites, SITE_TAIL)
 
     def _best_windows(self, keys: Ints, sums: RunningSums) -> tuple[Ints, Seeds, float]:
         """A window's score is -ln(p / weight), as in a weighted Bonferroni test.
@@ -108,8 +113,9 @@ class Scanner:
         for size, starts, ends in windows(cluster_edges(keys, self.options.max_gap)):
             weight = np.sqrt(size)
             largest_p = weight * np.exp(-LOWEST_WINDOW_SCORE)
-            tests = moderated_tests(sums.between(starts, ends), self.model, self.noise.of_windows[size], largest_p)
-            tests = self.large_enough(tests.take(np.flatnonzero(tests.score >= -np.log(largest_p))))
+            stretches, prior = sums.between(starts, ends), self.noise.of_windows[size]
+            tests = moderated_tests(stretches, self.model, prior, largest_p, inflation=self.noise.inflation)
+            tests = self._large_enough(tests.take(np.flatnonzero(tests.score >= -np.log(largest_p))))
             found.append((tests.labelling, starts[tests.stretch], ends[tests.stretch], tests.score + np.log(weight)))
             window_tests += weight * len(starts)
         labellings, starts, ends, scores = map(np.concatenate, zip(*found, strict=True))

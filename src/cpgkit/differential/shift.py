@@ -25,6 +25,8 @@ _USUAL_SPREAD = 0.015
 _USUAL_SPREAD_DF = 2
 _FAR = 3  # standard deviations
 _ROUNDS = 2
+_WIDE_TILE = 100  # sites: enough for a shift of a few points to show in each
+_NEARLY_ALL = 0.9
 _RIDGE = 100  # in reads: a small input gets small corrections
 
 
@@ -75,10 +77,10 @@ def _test_mean_levels(sites: Stretches, design: Design, model: LinearModel) -> t
 
 
 def _is_widespread(sites: Stretches, model: LinearModel, effects: Floats) -> bool:
-    """Whether three quarters of the genome went the way of its mean. Tiles at a level of 0 or 1 have no say."""
-    tiles = tiled(sites)
-    agreement = np.sign(effects @ model.fit(tiles.values, tiles.weights).effects[:, 0])
-    return bool(agreement @ tiles.variance > tiles.variance.sum() / 2)
+    """Whether nearly all of the genome went the way of its mean. Tiles at a level of 0 or 1 have no say."""
+    tiles = tiled(sites, _WIDE_TILE)
+    agrees = effects @ model.fit(tiles.values, tiles.weights).effects[:, 0] > 0
+    return bool(tiles.variance[agrees].sum() > _NEARLY_ALL * tiles.variance.sum())
 
 
 def _ordinary(tiles: Stretches, model: LinearModel) -> Floats:

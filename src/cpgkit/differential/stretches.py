@@ -89,9 +89,9 @@ def from_sums(sums: Floats) -> Stretches:
     )
 
 
-def tiled(sites: Stretches) -> Stretches:
-    """Runs of ``TILE`` sites end to end, whatever their gaps."""
-    return from_sums(np.add.reduceat(summands(sites), np.arange(0, len(sites.level), TILE), axis=1))
+def tiled(sites: Stretches, size: int = TILE) -> Stretches:
+    """Runs of this many sites end to end, whatever their gaps."""
+    return from_sums(np.add.reduceat(summands(sites), np.arange(0, len(sites.level), size), axis=1))
 
 
 class RunningSums:
