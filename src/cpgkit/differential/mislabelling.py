@@ -16,7 +16,7 @@ from cpgkit.methylome.design import Design
 
 _FEWEST_DF = 3  # with two a side, any swap is also the swap of the other two
 _MOST_SAMPLES = 16  # among more, one wrong label costs little, and the swaps are too many to try
-_CLEAR = 1e-4  # a p-value
+_CLEAR = 1e-3  # a p-value
 _FOLD, _MARGIN = 4, 10
 
 
