@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,14 +43,35 @@ class Setting(NamedTuple):
     covariate: bool = False
 
 
+class Plan(NamedTuple):
+    """How much is measured. The command's options explain each."""
+
+    splits: int
+    plantings: int
+    peer_runs: int
+    seed: int
+    folder: Path
+
+
+class RegionCounts(NamedTuple):
+    found: int  # planted runs that some call overlaps
+    calls: int
+    false_calls: int
+    sites: int  # of the calls
+    planted_sites: int
+
+
+Row = dict[str, int | str]
+
+TWO, THREE = Setting("2 a side", 2), Setting("3 a side", 3)
 NULL_SETTINGS = (
-    Setting("2 a side", 2),
-    Setting("3", 3),
-    Setting("4", 4),
-    Setting("2, one group shallow", 2, thin=True),
-    Setting("3, one group shallow", 3, thin=True),
+    TWO,
+    THREE,
+    Setting("4 a side", 4),
+    Setting("2 shallow", 2, thin=True),
+    Setting("3 shallow", 3, thin=True),
     Setting("3 pairs", 3, paired=True),
-    Setting("4, with a covariate", 4, covariate=True),
+    Setting("4 with a covariate", 4, covariate=True),
 )
 
 
@@ -89,19 +111,31 @@ class Trial:
         path = cached(folder / f"{self.name}.tsv", run)
         return pl.read_csv(path, separator="\t", null_values="NA", infer_schema=False)
 
+    def dss_regions(self, folder: Path) -> pl.DataFrame:
+        return self.peer("dss_baseline.R", folder, ".regions.tsv")
+
+    def site_rankings(self, folder: Path) -> dict[str, np.ndarray]:
+        """For each tool, whether its sites were planted, from the lowest p-value up."""
+        ours = [part.found for part in self.diff(all_sites=True).sites]
+        keys, scores = np.concatenate([part.keys for part in ours]), np.concatenate([part.scores for part in ours])
+        ranked = {"diff": keys[np.argsort(-scores)]}
+        peers = self.peer("sites_baseline.R", folder)
+        for tool in ("DSS", "edgeR"):
+            ranked[tool] = self.keys_of(peers, "pos")[np.argsort(peers[tool].cast(float).to_numpy())]
+        return {tool: self.runs_at(keys) >= 0 for tool, keys in ranked.items()}
+
     def keys_of(self, table: pl.DataFrame, column: str) -> np.ndarray:
         return self.index.keys(table["chr"], table[column].cast(pl.Float64).cast(pl.Int64).to_numpy())
 
     def runs_at(self, keys: np.ndarray) -> np.ndarray:
         return self.runs[np.searchsorted(self.keys, keys)]
 
-    def count_regions(self, first_keys: np.ndarray, last_keys: np.ndarray) -> np.ndarray:
-        """Planted runs found, calls, false calls, the calls' sites, and those of them that were planted."""
+    def count_regions(self, first_keys: np.ndarray, last_keys: np.ndarray) -> RegionCounts:
         bounds = zip(np.searchsorted(self.keys, first_keys), np.searchsorted(self.keys, last_keys), strict=True)
         calls = [self.runs[first : last + 1] for first, last in bounds]
         sites = np.concatenate([np.empty(0, int), *calls])
         false = sum((call < 0).all() for call in calls)
-        return np.array([len(set(sites[sites >= 0])), len(calls), false, len(sites), (sites >= 0).sum()])
+        return RegionCounts(len(set(sites[sites >= 0])), len(calls), false, len(sites), (sites >= 0).sum())
 
 
 @cache
@@ -112,7 +146,7 @@ def real_replicates(name: str) -> Replicates:
     return Replicates(chroms, position_of(counts.keys) + 1, counts.methylated, counts.total)
 
 
-def trials(name: str, setting: Setting, count: int, plant: str = "nothing", seed: int = 1) -> Iterator[Trial]:
+def trials(name: str, setting: Setting, count: int, plant: str, seed: int) -> Iterator[Trial]:
     """Simulated data is drawn anew for every fifth split."""
     for number in range(count):
         label = f"{name}-{setting.label}-{plant}-{seed}-{number}"
@@ -142,54 +176,53 @@ def passing_sites(found: Differences) -> np.ndarray:
     return np.concatenate([part.found.keys[part.q_values <= FDR] for part in found.sites])
 
 
-def null_row(name: str, arguments: argparse.Namespace) -> list[str]:
-    count, cells = arguments.splits if name in REAL else arguments.splits // 2, []
+def any_call(found: Differences) -> bool:
+    return bool(len(passing_sites(found)) or len(found.regions.q_values) or (found.genes.q_values <= FDR).any())
+
+
+def null_row(name: str, plan: Plan) -> Row:
+    """How many splits give any call, and how many regions DSS calls in one."""
+    count = plan.splits if name in REAL else plan.splits // 2
+    row: Row = {"Splits": count}
     for setting in NULL_SETTINGS:
-        results = (trial.diff() for trial in trials(name, setting, count))
-        calls = [len(passing_sites(r)) + len(r.regions.q_values) + (r.genes.q_values <= FDR).sum() for r in results]
-        cells.append(str(np.count_nonzero(calls)))
-    for trial in trials(name, NULL_SETTINGS[1], arguments.peer_runs):
-        cells.append(str(trial.peer("dss_baseline.R", arguments.folder, ".regions.tsv").height))
-    return [str(count), *cells]
+        row[setting.label] = sum(any_call(trial.diff()) for trial in trials(name, setting, count, "nothing", plan.seed))
+    if plan.peer_runs:
+        splits = trials(name, THREE, plan.peer_runs, "nothing", plan.seed)
+        row["DSS's regions"] = round(np.mean([trial.dss_regions(plan.folder).height for trial in splits]))
+    return row
 
 
-def regions_row(name: str, arguments: argparse.Namespace) -> list[str]:
-    cells = []
-    for side in (3, 2):
-        regions, genes = np.zeros(5), np.zeros(2)
-        for trial in trials(name, Setting(str(side), side), arguments.plantings, "regions"):
+def regions_row(name: str, plan: Plan) -> Row:
+    row: Row = {}
+    for setting in (THREE, TWO):
+        regions, false_genes = [], []
+        for trial in trials(name, setting, plan.plantings, "regions", plan.seed):
             found = trial.diff()
-            regions += trial.count_regions(found.regions.found.first_keys, found.regions.found.last_keys)
+            regions.append(trial.count_regions(found.regions.found.first_keys, found.regions.found.last_keys))
             changed = np.logical_or.reduceat(trial.runs >= 0, trial.gene_edges)[:-1]
-            genes += (found.genes.q_values <= FDR).sum(), (found.genes.q_values[~changed] <= FDR).sum()
-        shares = region_shares(regions, arguments.plantings)
-        cells += [*shares, share(genes[1], genes[0])] if side == 3 else shares[:2]
-    regions = np.zeros(5)
-    for trial in trials(name, Setting("3", 3), arguments.peer_runs, "regions"):
-        dss = trial.peer("dss_baseline.R", arguments.folder, ".regions.tsv")
-        regions += trial.count_regions(trial.keys_of(dss, "start"), trial.keys_of(dss, "end"))
-    return [*cells, *region_shares(regions, arguments.peer_runs)]
+            false_genes.extend(~changed[found.genes.q_values <= FDR])
+        row |= region_shares(setting.label, regions)
+        row[f"{setting.label}: false genes"] = percent(sum(false_genes), len(false_genes))
+    regions = []
+    for trial in trials(name, THREE, plan.peer_runs, "regions", plan.seed):
+        dss = trial.dss_regions(plan.folder)
+        regions.append(trial.count_regions(trial.keys_of(dss, "start"), trial.keys_of(dss, "end")))
+    return row | (region_shares("DSS", regions) if regions else {})
 
 
-def sites_row(name: str, arguments: argparse.Namespace) -> list[str]:
-    calls = np.zeros(2)
-    for trial in trials(name, Setting("3", 3), arguments.plantings, "sites"):
-        runs = trial.runs_at(passing_sites(trial.diff()))
-        calls += len(runs), (runs < 0).sum()
-    ranked = np.zeros((2, 3))
-    for trial in trials(name, Setting("3", 3), arguments.peer_runs, "sites"):
-        ours = [part.found for part in trial.diff(all_sites=True).sites]
-        rankings = [(np.concatenate([part.keys for part in ours]), -np.concatenate([part.scores for part in ours]))]
-        peers = trial.peer("sites_baseline.R", arguments.folder)
-        rankings += [(trial.keys_of(peers, "pos"), peers[peer].cast(float).to_numpy()) for peer in ("DSS", "edgeR")]
-        for column, (keys, order) in enumerate(rankings):
-            ranked[:, column] += [most_found(trial.runs_at(keys)[np.argsort(order)] >= 0, rate) for rate in (0.05, 0.2)]
-    found = share(calls[0] - calls[1], PLANTED_SITES * arguments.plantings)
-    return [
-        found,
-        share(calls[1], calls[0]),
-        *(share(hits, PLANTED_SITES * arguments.peer_runs) for hits in ranked.flat),
-    ]
+def sites_row(name: str, plan: Plan) -> Row:
+    """What diff lists, and then what each tool's ranking holds when it is cut with hindsight."""
+    plantings = trials(name, THREE, plan.plantings, "sites", plan.seed)
+    true = np.concatenate([trial.runs_at(passing_sites(trial.diff())) >= 0 for trial in plantings])
+    row: Row = {
+        "Found": percent(true.sum(), PLANTED_SITES * plan.plantings),
+        "False": percent((~true).sum(), len(true)),
+    }
+    rankings = [trial.site_rankings(plan.folder) for trial in trials(name, THREE, plan.peer_runs, "sites", plan.seed)]
+    for rate, tool in product((0.05, 0.2), ("diff", "DSS", "edgeR")):
+        hits = sum(most_found(ranking[tool], rate) for ranking in rankings)
+        row[f"At {rate:.0%}: {tool}"] = percent(hits, PLANTED_SITES * plan.peer_runs)
+    return row
 
 
 def most_found(is_planted: np.ndarray, rate: float) -> int:
@@ -198,12 +231,16 @@ def most_found(is_planted: np.ndarray, rate: float) -> int:
     return hits[hits >= (1 - rate) * np.arange(1, len(hits) + 1)].max(initial=0)
 
 
-def region_shares(counts: np.ndarray, plantings: int) -> list[str]:
-    found, calls, false, sites, planted_sites = counts
-    return [share(found, PLANTED_RUNS * plantings), share(false, calls), share(planted_sites, sites)]
+def region_shares(label: str, plantings: list[RegionCounts]) -> Row:
+    total = RegionCounts(*np.sum(plantings, axis=0))
+    return {
+        f"{label}: found": percent(total.found, PLANTED_RUNS * len(plantings)),
+        f"{label}: false": percent(total.false_calls, total.calls),
+        f"{label}: planted sites": percent(total.planted_sites, total.sites),
+    }
 
 
-def share(part: float, whole: float) -> str:
+def percent(part: float, whole: float) -> str:
     return f"{100 * part / whole:.1f}" if whole else "none"
 
 
@@ -213,15 +250,19 @@ def main() -> None:
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(tables)} (default: all)")
     parser.add_argument("--sets", nargs="+", choices=(*REAL, *KINDS), default=(*REAL, *KINDS))
     parser.add_argument("--splits", type=int, default=100, help="without change; half as many of simulated data")
-    parser.add_argument("--plantings", type=int, default=20)
+    parser.add_argument("--plantings", type=int, default=20, help="splits with planted changes")
     parser.add_argument("--peer-runs", type=int, default=1, help="how many of those the peers get")
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="keeps the peers' results")
     arguments = parser.parse_args()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+    plan = Plan(*(getattr(arguments, field) for field in Plan._fields))
+    plan.folder.mkdir(parents=True, exist_ok=True)
     for table in arguments.tables or tables:
-        print(table)
-        for name in arguments.sets:
-            print("   " + ",".join([name, *tables[table](name, arguments)]), flush=True)
+        for number, name in enumerate(arguments.sets):
+            row = {"Data": name} | tables[table](name, plan)
+            if not number:
+                print(*row, sep=",")
+            print(*row.values(), sep=",", flush=True)
 
 
 if __name__ == "__main__":

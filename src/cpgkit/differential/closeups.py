@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpgkit.core.coordinates import position_of
-from cpgkit.differential.regions import Regions
+from cpgkit.differential.regions import CalledRegions
 from cpgkit.methylome.exclusion import Exclusion
 from cpgkit.methylome.sites import Sites
 from cpgkit.methylome.store import Methylome
@@ -20,7 +20,7 @@ class CloseUp(NamedTuple):
     samples: list[Sites]
 
 
-def close_ups(regions: Regions, methylome: Methylome, exclusion: Exclusion) -> list[CloseUp]:
+def close_ups(regions: CalledRegions, methylome: Methylome, exclusion: Exclusion) -> list[CloseUp]:
     """The best first, as in the table of regions."""
     best = regions.take(np.argsort(-regions.scores, stable=True)[:SHOWN])
     flanks = np.maximum(best.last_keys - best.first_keys, _LEAST_FLANK)

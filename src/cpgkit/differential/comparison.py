@@ -18,7 +18,7 @@ from cpgkit.differential.linear import LinearModel, largest_change
 from cpgkit.differential.noise import learn_noise
 from cpgkit.differential.options import DiffOptions
 from cpgkit.differential.pieces import TrainingSample, in_every_group, pieces
-from cpgkit.differential.regions import Regions, grow_regions
+from cpgkit.differential.regions import CalledRegions, grow_regions
 from cpgkit.differential.scan import LOWEST_WINDOW_SCORE, SITE_TAIL, Scanned, Scanner, Seeds, TestedSites
 from cpgkit.differential.shift import Shift
 from cpgkit.methylome.counts import Counts
@@ -32,7 +32,7 @@ _NO_SHARED_SITES = (
     "Check that all samples were mapped to one genome, and what was excluded."
 )
 
-Found = TypeVar("Found", TestedSites, Regions, TestedGenes)
+Found = TypeVar("Found", TestedSites, CalledRegions, TestedGenes)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Rated(Generic[Found]):
 @dataclass(frozen=True)
 class Differences:
     sites: list[Rated[TestedSites]]  # in pieces: those that pass or, with ``all_sites``, all
-    regions: Rated[Regions]  # those that pass
+    regions: Rated[CalledRegions]  # those that pass
     genes: Rated[TestedGenes] | None
     landscape: Landscape
     shift: Shift
@@ -83,7 +83,7 @@ def compare_groups(
 
 def _rated(
     genome: "_ScannedGenome", genes: TestedGenes | None, decoys: int, options: DiffOptions
-) -> tuple[list[Rated[TestedSites]], Rated[Regions], Rated[TestedGenes] | None]:
+) -> tuple[list[Rated[TestedSites]], Rated[CalledRegions], Rated[TestedGenes] | None]:
     false_sites, false_regions = genome.expected_by_chance(decoys)
     regions = genome.regions(QValues(genome.seeds, false_regions))
     rates = {
@@ -102,7 +102,7 @@ def _rated(
     )
 
 
-def _counted(found: TestedSites | Regions | TestedGenes, options: DiffOptions) -> Floats:
+def _counted(found: TestedSites | CalledRegions | TestedGenes, options: DiffOptions) -> Floats:
     """The scores, but 0 for a change that is too small to count."""
     return np.where(np.abs(largest_change(found.levels)[1]) >= options.min_difference, found.scores, 0)
 
@@ -158,13 +158,13 @@ class _ScannedGenome:
             sites = TestedSites(*map(self.spool.get, stored))
             yield _Piece(sites._replace(levels=sites.levels.reshape(-1, len(sites.keys))), seeds)
 
-    def regions(self, rate: QValues) -> Regions:
-        grown: list[Regions] = []
+    def regions(self, rate: QValues) -> CalledRegions:
+        grown: list[CalledRegions] = []
         for sites, seeds in self._whole_clusters():
             passing = seeds.take(np.flatnonzero(rate(seeds.scores) <= self.options.fdr))
             if len(passing.scores) or not grown:
                 grown.append(grow_regions(sites, passing, self.options.max_gap))
-        regions = Regions(*(np.concatenate(fields, axis=-1) for fields in zip(*grown, strict=True)))
+        regions = CalledRegions(*(np.concatenate(fields, axis=-1) for fields in zip(*grown, strict=True)))
         return regions.take(np.flatnonzero(_counted(regions, self.options)))
 
     def _whole_clusters(self) -> Iterator[_Piece]:

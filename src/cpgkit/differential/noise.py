@@ -44,7 +44,8 @@ _MOST_GENE_CLASSES = 10
 @dataclass(frozen=True)
 class Noise:
     shift: Shift
-    of_sites: Prior
+    of_sites: Prior  # which are tested as read
+    dispersion: float  # of the sites less the shift: it sets their weights in windows and genes
     of_windows: dict[int, Prior]
     inflation: Floats  # by labelling
     likelier_groups: Ints
@@ -65,10 +66,12 @@ class Noise:
 def learn_noise(training: Counts, design: Design, with_decoys: LinearModel, max_gap: int) -> Noise:
     model = LinearModel(design)
     shift = fit_shift(single_sites(training, VAGUE.dispersion), design)
-    of_sites = flat_prior(1, _SHARED_READS_DF)
+    of_sites = of_corrected_sites = flat_prior(1, _SHARED_READS_DF)
     if design.residual_df:
-        of_sites = fit_site_prior(single_sites(training, 0), model) or VAGUE
-    sites = shift.removed_from(single_sites(training, of_sites.dispersion))
+        as_read = single_sites(training, 0)
+        of_sites = fit_site_prior(as_read, model) or VAGUE
+        of_corrected_sites = fit_site_prior(shift.removed_from(as_read), model) or VAGUE
+    sites = shift.removed_from(single_sites(training, of_corrected_sites.dispersion))
     sums = RunningSums(summands(sites))
     keys = training.keys
     on_one_read = float(
@@ -85,7 +88,8 @@ def learn_noise(training: Counts, design: Design, with_decoys: LinearModel, max_
         of_windows[size] = prior
         if size == TILE:
             inflation = fit_inflation(stretches, with_decoys, prior)
-    return Noise(shift, of_sites, of_windows, inflation, likelier_groups(tiled(sites), of_windows[TILE], design))
+    labels = likelier_groups(tiled(sites), of_windows[TILE], design)
+    return Noise(shift, of_sites, of_corrected_sites.dispersion, of_windows, inflation, labels)
 
 
 def _of_shared_reads(stretches: Stretches, model: LinearModel, most: float) -> Prior:

@@ -15,15 +15,15 @@ _BREAK = 3
 _SEEDS_AT_ONCE = 2000
 
 
-class Regions(NamedTuple):
+class CalledRegions(NamedTuple):
     first_keys: Ints
     last_keys: Ints
     sites: Ints
     levels: Floats  # groups by regions
     scores: Floats
 
-    def take(self, which: Ints) -> "Regions":
-        return Regions._make(field[..., which] for field in self)
+    def take(self, which: Ints) -> "CalledRegions":
+        return CalledRegions._make(field[..., which] for field in self)
 
 
 def level_summands(sites: TestedSites) -> Floats:
@@ -35,7 +35,7 @@ def mean_levels(sums: Floats) -> Floats:
     return np.clip(sums[:-1] / sums[-1], 0, 1)
 
 
-def grow_regions(sites: TestedSites, seeds: Seeds, max_gap: int) -> Regions:
+def grow_regions(sites: TestedSites, seeds: Seeds, max_gap: int) -> CalledRegions:
     places, summands = np.arange(len(sites.keys)), level_summands(sites)
     levels = mean_levels(region_sums(places, summands, seeds.starts, seeds.ends))
     change = _Change(levels.argmax(axis=0), levels.argmin(axis=0), np.ptp(levels, axis=0))
@@ -58,7 +58,7 @@ def grow_regions(sites: TestedSites, seeds: Seeds, max_gap: int) -> Regions:
     starts, ends = np.array([run.start for run in joined], int), np.array([run.end for run in joined], int)
     levels = mean_levels(region_sums(places, summands, starts, ends))
     scores = np.array([run.score for run in joined], float)
-    return Regions(sites.keys[starts], sites.keys[ends - 1], ends - starts, levels, scores)
+    return CalledRegions(sites.keys[starts], sites.keys[ends - 1], ends - starts, levels, scores)
 
 
 class _Change(NamedTuple):

@@ -66,14 +66,14 @@ class Scanner:
         return LinearModel(self.design)
 
     def __call__(self, counts: Counts) -> Scanned:
-        sites = single_sites(counts, self.noise.of_sites.dispersion)
+        sites = single_sites(counts, self.noise.dispersion)
         fit = self._true_model.fit(sites.values, sites.weights)
         levels = group_levels(sites.level, fit.effects[:, 0], fit.group_weights[:, 0] / fit.weight)
         information = fit.information[:, 0].mean(axis=0)
         if not fit.estimable.all():  # no pair is complete, say
             kept = np.flatnonzero(fit.estimable[0])
             counts, sites, levels, information = counts.take(kept), sites.take(kept), levels[:, kept], information[kept]
-        scores, decoy_scores = self._test_sites(counts, sites)
+        scores, decoy_scores = self._test_sites(counts)
         tested = TestedSites(counts.keys, counts.strands, levels, information, scores)
         # Offsets are too small to matter at one site, but add up over many.
         rows = summands(self.noise.shift.removed_from(sites))
@@ -95,11 +95,12 @@ class Scanner:
             return tests
         return tests.take(np.flatnonzero(np.abs(largest_change(tests.levels)[1]) >= self.options.min_difference))
 
-    def _test_sites(self, counts: Counts, sites: Stretches) -> tuple[Floats, Floats]:
+    def _test_sites(self, counts: Counts) -> tuple[Floats, Floats]:
         if not self.design.residual_df:
             (first, second), (first_total, second_total) = counts.methylated, counts.total
             p_values = sampling_p_values(first, first_total, second, second_total)
             return -np.log(np.maximum(p_values, SMALLEST_P)).astype(np.float32), np.empty(0)
+        sites = single_sites(counts, self.noise.of_sites.dispersion)
         by_reads = sites._replace(weights=counts.total.astype(np.float32))  # the test damps them itself
         return self.test_each(by_reads, self.noise.of_sites, SITE_TAIL)
 

@@ -18,7 +18,7 @@ from cpgkit.methylome.counts import Counts
 WINDOW_SIZES = (5, 7, 10, 14, 20, 28, 40, 60, 90)
 FEWEST_SITES = 3  # in a region
 TILE = 14  # one of those sizes
-_STEPS_PER_WINDOW = 6
+_STEPS_PER_WINDOW = 10
 #: Added to a site's variance in its weight, so that a site whose few reads agree does not outweigh its neighbours.
 _VARIANCE_FLOOR = 0.1
 
