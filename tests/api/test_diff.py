@@ -290,3 +290,15 @@ def test_met1_has_lost_its_methylation_and_a_cell_lines_replicates_agree(referen
     assert (met1.sites.difference < 0).sum() > 5600
     replicates = cpgkit.diff(cells / "IMR90_r1.chr22.cov.gz", cells / "IMR90_r2.chr22.cov.gz")
     assert len(replicates.sites) + len(replicates.regions) <= 2
+
+
+def test_a_shallow_group_does_not_differ_in_files_of_methylated_sites_only(written):
+    data = thinned(simulate(KINDS["CHH"], 15_000, 6, seed=4), TREATED, 1 / 3, np.random.default_rng(4))
+    data = replace(data, total=data.total * (data.methylated > 0))
+    found = cpgkit.diff(*written(data), reading=cpgkit.CallsOptions(context="all"))
+    assert found.answer.startswith("0 regions and 0 sites differ")
+
+
+def test_a_few_imprinted_loci_are_no_shift_of_the_genome(reference):
+    folder = reference / "data/replicates/imprinted_mouse"
+    assert "whole genome" not in cpgkit.diff(sorted(folder.glob("*bl6*")), sorted(folder.glob("*cast*"))).answer

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from cpgkit.differential.decoys import decoy_groups
+from cpgkit.differential.inflation import fit_inflation
 from cpgkit.differential.linear import LinearModel
 from cpgkit.differential.moderated import moderated_tests
 from cpgkit.differential.stretches import RunningSums, Stretches, single_sites, summands
@@ -79,6 +80,16 @@ def test_the_prior_that_made_the_data_is_found_again():
     prior = fit_prior(Stretches(*(field.astype(np.float32) for field in fields)), LinearModel(DESIGNS["groups"]()))
     assert (prior.df, prior.dispersion) == (6, pytest.approx(0.05, rel=0.1))
     assert prior.scale_at(np.array([0.3])) == pytest.approx(2, rel=0.1)
+
+
+def test_groups_that_differ_a_little_everywhere_get_a_larger_variance():
+    random, design = np.random.default_rng(4), two_groups(NAMES[:2], NAMES[2:4])
+    # The groups' contrast has a variance of 1 from the samples' own noise, and of 0.44 from what each group shares.
+    values = random.normal(size=(4, 50_000)) + np.repeat(random.normal(0, 0.22**0.5, (2, 50_000)), 2, axis=0)
+    ones = np.ones(50_000, np.float32)
+    windows = Stretches(values.astype(np.float32), np.tile(ones, (4, 1)), ones / 2, ones)
+    inflation = fit_inflation(windows, LinearModel(design, decoy_groups(design, 1)), flat_prior(1, 40))
+    assert inflation == pytest.approx([1.44**0.5, 1, 1], rel=0.03)
 
 
 def test_samples_that_cover_different_sites_do_not_seem_to_differ():

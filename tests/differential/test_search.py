@@ -6,7 +6,7 @@ from scipy import stats
 
 from cpgkit.core.coordinates import key_of
 from cpgkit.differential import pieces
-from cpgkit.differential.discovery import QValues, ScoreTally, by_chance, by_decoys
+from cpgkit.differential.discovery import QValues, ScoreTally, by_chance, by_decoys, gate
 from cpgkit.differential.neighbours import NO_GENE, nearest_genes
 from cpgkit.differential.scan import best_without_overlap
 from cpgkit.differential.stretches import cluster_edges, windows
@@ -49,6 +49,14 @@ def test_the_decoys_calls_over_ours_is_the_rate():
     rate = QValues(ScoreTally().add(ours), by_decoys(ScoreTally().add(decoys), 4, 8, 1000))
     assert rate(np.array([10.0, 12])) == pytest.approx([(3 + 1) / 4 / 50, (2 + 1) / 4 / 48])
     assert 0 < rate.smallest < 1 / 4 / 29
+
+
+@pytest.mark.parametrize(("calls", "expected"), [(2, 3 * 0.04), (40, 0.04)])
+def test_only_a_short_list_is_corrected_for_the_three_lists(calls, expected):
+    scores = np.full(calls, -np.log(0.04 * calls / 1000))  # Benjamini and Hochberg give each 0.04
+    rates = QValues(ScoreTally().add(scores), by_chance(1000)), QValues(ScoreTally(), by_chance(1000))
+    gate(rates)
+    assert rates[0](scores) == pytest.approx(expected, rel=0.01)
 
 
 def test_the_nearest_gene_is_the_nearest():

@@ -18,7 +18,7 @@ from cpgkit.core.arrays import Columns, Ints
 from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.errors import DataError, UsageError
 from cpgkit.differential.closeups import CloseUp, close_ups
-from cpgkit.differential.comparison import compare_groups
+from cpgkit.differential.comparison import Differences, compare_groups
 from cpgkit.differential.finding import NO_REPLICATES, finding, suspect_samples
 from cpgkit.differential.options import DiffOptions
 from cpgkit.differential.pieces import TrainingSample
@@ -181,17 +181,20 @@ def diff(
         best = close_ups(comparison.regions.found, methylome, exclusion)
 
     context = "cytosine" if reading.context == "all" else reading.context
-    untestable = training.sites - comparison.landscape.sites
+    outliers = suspect_samples(comparison, design, similarity, context)
+    _note(comparison, design, training.sites - comparison.landscape.sites, outliers)
+    found = Tables(comparison, design, pl.Series(index.names, dtype=pl.String), gene_map)
+    return DiffResult(found, options, context, similarity, totals.sites, outliers, best)
+
+
+def _note(comparison: Differences, design: Design, untestable: int, outliers: list[Outlier]) -> None:
     ledger.left_out(None, untestable, "sites whose samples with reads cannot tell the groups from the covariates")
     if design.residual_df:
         ledger.assumed(None, f"the false discovery rate rests on {comparison.decoys} other labelling(s) of the samples")
     else:
         ledger.warn(None, NO_REPLICATES)
-    outliers = suspect_samples(comparison, design, similarity, context)
     for outlier in outliers:
-        ledger.warn(None, outlier.sentence.removesuffix("."))
-    found = Tables(comparison, design, pl.Series(index.names, dtype=pl.String), gene_map)
-    return DiffResult(found, options, context, similarity, totals.sites, outliers, best)
+        ledger.warn(None, f"the sample {outlier.sentence.removesuffix('.')}")
 
 
 def _less_excluded(methylome: Methylome, exclusion: Exclusion) -> Iterator[tuple[Counts, int]]:

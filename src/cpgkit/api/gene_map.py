@@ -1,8 +1,6 @@
 """What ``diff`` takes from an annotation."""
 
-import polars as pl
-
-from cpgkit.core.arrays import Ints
+from cpgkit.api.survey import placed
 from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.intervals import Cover
 from cpgkit.differential.options import DiffOptions
@@ -19,21 +17,16 @@ _NOUNS = ("gene", "transcript", "promoter", "exon", "intron", "transposon")
 
 def read_gene_map(source: Source, options: DiffOptions, index: SequenceIndex, threads: int | None) -> GeneMap:
     annotation = read_annotation(source, threads)
-
-    def keys(table: pl.DataFrame) -> tuple[Ints, Ints]:
-        starts = index.keys(table["chrom"], table["start"].to_numpy())
-        return starts, starts + (table["end"] - table["start"]).to_numpy()
-
     features = select_regions(annotation, options.feature, options.promoter_length)
-    starts, ends = keys(features)
+    starts, ends, _ = placed(features, index)
     # A GO analysis needs the gene's id, also where its promoter is what was tested.
     one_for_each_gene = not features["gene"].has_nulls() and features["gene"].is_unique().all()
     names = features["gene" if one_for_each_gene else "name"]
     if not annotation.has_gene_models:
         return GeneMap("given region", names, starts, ends, {"inside": Cover(starts, ends)}, "outside")
-    parts = {
-        part: Cover(*keys(of_transcripts(annotation, kind, True, options.promoter_length)))
-        for part, kind in _PARTS.items()
-    }
+    parts = {}
+    for part, kind in _PARTS.items():
+        pieces = placed(of_transcripts(annotation, kind, True, options.promoter_length), index)
+        parts[part] = Cover(pieces.starts, pieces.ends)
     noun = (options.feature or "gene").lower()
     return GeneMap(noun if noun in _NOUNS else "feature", names, starts, ends, parts, "intergenic")

@@ -91,24 +91,26 @@ def _rated(
         "regions": QValues(ScoreTally().add(regions.scores), false_regions),  # again: joined windows are fewer calls
     }
     if genes:
-        rates["genes"] = QValues(ScoreTally().add(_counted(genes, options)[genes.sites > 0]), genes.expected)
+        rates["genes"] = QValues(ScoreTally().add(_scores_if_large(genes, options)[genes.sites > 0]), genes.expected)
     gate(rates.values())
 
     regions = regions.take(np.flatnonzero(rates["regions"](regions.scores) <= options.fdr))
     return (
         [_rated_sites(piece.sites, rates["sites"], options) for piece in genome.pieces()],
         Rated(regions, rates["regions"](regions.scores)),
-        Rated(genes, np.where(genes.sites > 0, rates["genes"](_counted(genes, options)), np.nan)) if genes else None,
+        Rated(genes, np.where(genes.sites > 0, rates["genes"](_scores_if_large(genes, options)), np.nan))
+        if genes
+        else None,
     )
 
 
-def _counted(found: TestedSites | CalledRegions | TestedGenes, options: DiffOptions) -> Floats:
+def _scores_if_large(found: TestedSites | CalledRegions | TestedGenes, options: DiffOptions) -> Floats:
     """The scores, but 0 for a change that is too small to count."""
     return np.where(np.abs(largest_change(found.levels)[1]) >= options.min_difference, found.scores, 0)
 
 
 def _rated_sites(sites: TestedSites, rate: QValues, options: DiffOptions) -> Rated[TestedSites]:
-    q_values = rate(_counted(sites, options))
+    q_values = rate(_scores_if_large(sites, options))
     if options.all_sites:
         return Rated(sites, q_values)
     passing = np.flatnonzero(q_values <= options.fdr)
@@ -136,7 +138,7 @@ class _ScannedGenome:
 
     def add(self, piece: Scanned) -> None:
         if len(piece.sites.keys):
-            self.sites.add(_counted(piece.sites, self.options))
+            self.sites.add(_scores_if_large(piece.sites, self.options))
             self.seeds.add(piece.seeds.scores)
             self._decoy_sites.add(piece.decoy_site_scores)
             self._decoy_seeds.add(piece.decoy_seed_scores)
@@ -165,7 +167,7 @@ class _ScannedGenome:
             if len(passing.scores) or not grown:
                 grown.append(grow_regions(sites, passing, self.options.max_gap))
         regions = CalledRegions(*(np.concatenate(fields, axis=-1) for fields in zip(*grown, strict=True)))
-        return regions.take(np.flatnonzero(_counted(regions, self.options)))
+        return regions.take(np.flatnonzero(_scores_if_large(regions, self.options)))
 
     def _whole_clusters(self) -> Iterator[_Piece]:
         """Pieces that were cut between close sites are put together again, so that a region can span the cut."""

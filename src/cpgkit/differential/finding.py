@@ -30,12 +30,9 @@ def finding(comparison: Differences, design: Design, options: DiffOptions, conte
     by = f" by {options.min_difference:g} or more" if options.min_difference else ""
     between = f"between {groups[1]} and {groups[0]}" if len(groups) == 2 else f"among {_listed(groups)}"
     adjusted = f", adjusted for {_listed(design.adjusted_for)}" if design.adjusted_for else ""
-    samples = (
-        f"{' against '.join(map(str, design.sizes[::-1] if len(groups) == 2 else design.sizes))} samples{adjusted}"
-    )
-    basis = (
-        f"{comparison.landscape.sites:,} {context} sites tested; {samples if design.residual_df else 'no replicates'}"
-    )
+    sizes = f"{design.sizes[1]} against {design.sizes[0]}" if len(groups) == 2 else len(design.names)
+    samples = f"{sizes} samples{adjusted}" if design.residual_df else "no replicates"
+    basis = f"{comparison.landscape.sites:,} {context} sites tested; {samples}"
     local = f"{_listed(counts)} differ{by} {between} at a false discovery rate of {100 * options.fdr:g}% ({basis})."
 
     levels = _listed(

@@ -20,7 +20,7 @@ class Landscape:
         self._level_sums = np.zeros(groups)
         self._every = expected_sites // (TILE_SITES * _MOST_TILES) + 1
         self._tiles: list[tuple[Ints, Floats]] = []
-        self._last_keys: list[Ints] = []
+        self._outer_keys: list[Ints] = []  # the first and the last of each piece's sequences
 
     def add(self, sites: TestedSites) -> None:
         self.sites += len(sites.keys)
@@ -28,7 +28,7 @@ class Landscape:
         starts = np.arange(0, len(sites.keys), TILE_SITES)
         sums = np.add.reduceat(level_summands(sites), starts, axis=1)
         self._tiles.append((sites.keys[starts[:: self._every]], mean_levels(sums[:, :: self._every])))
-        self._last_keys.append(sites.keys[run_starts(sequence_of(sites.keys)) - 1])
+        self._outer_keys.extend(_firsts_and_lasts(sites.keys))
 
     @property
     def levels(self) -> Floats:
@@ -42,7 +42,11 @@ class Landscape:
         return np.concatenate(keys), np.hstack(levels)
 
     @property
-    def sequence_ends(self) -> Ints:
-        """The key of each sequence's last tested site."""
-        keys = np.sort(np.concatenate(self._last_keys))
-        return np.sort(keys[run_starts(sequence_of(keys)) - 1])
+    def extents(self) -> tuple[Ints, Ints]:
+        """The keys of each sequence's first and last tested site."""
+        return _firsts_and_lasts(np.sort(np.concatenate(self._outer_keys)))
+
+
+def _firsts_and_lasts(keys: Ints) -> tuple[Ints, Ints]:
+    firsts = run_starts(sequence_of(keys))
+    return keys[firsts], keys[np.append(firsts[1:], len(keys)) - 1]

@@ -9,6 +9,7 @@ understates them. That bias is taken away too, lest a shallow group seem to diff
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
@@ -44,18 +45,12 @@ class Shift:
 def fit_shift(sites: Stretches, design: Design) -> Shift:
     model = LinearModel(design)
     depth_bias = _fit_depth_bias(sites)
-    p_as_read, effects_as_read = _test_mean_levels(sites, design, model)
-    sites = _less_depth_bias(sites, depth_bias)
-    p_value, effects = _test_mean_levels(sites, design, model)
-    # The bias is known only roughly, so a shift must show both with and without it: an intersection-union test.
-    if p_as_read > p_value:
-        p_value, effects, effects_as_read = p_as_read, effects_as_read, effects
-    if effects @ effects_as_read < 0:
-        p_value, effects = 1, 0 * effects
+    as_read, sites = sites, _less_depth_bias(sites, depth_bias)
+    p_value, effects = _weaker(_test_mean_levels(as_read, design, model), _test_mean_levels(sites, design, model))
     offsets = _regress(sites, 1)
     # Two samples are only said to differ, so their shift need only be larger than is usual between libraries.
     is_true = p_value < _SIGNIFICANT if design.residual_df else abs(effects.item()) > _FAR * _USUAL_SPREAD
-    if is_true:
+    if is_true:  # then only the offsets within groups are taken away
         of_groups = np.linalg.lstsq(design.matrix, offsets)[0][-model.tested :]
         offsets -= (design.membership - design.membership.mean(axis=0))[:, 1:] @ of_groups
         return Shift(p_value, _is_widespread(sites, model, effects), offsets, depth_bias)
@@ -65,15 +60,28 @@ def fit_shift(sites: Stretches, design: Design) -> Shift:
     return Shift(p_value, False, offsets, depth_bias)
 
 
-def _test_mean_levels(sites: Stretches, design: Design, model: LinearModel) -> tuple[float, Floats]:
-    """The p-value of a moderated F test, and the groups' effects."""
+class _MeanTest(NamedTuple):
+    p_value: float
+    effects: Floats  # of the groups but the control
+
+
+def _weaker(one: _MeanTest, other: _MeanTest) -> _MeanTest:
+    """An intersection-union test: the depth bias is known only roughly, so a shift must show with and without it."""
+    if one.effects @ other.effects < 0:
+        return _MeanTest(1, np.zeros_like(one.effects))
+    return max(one, other, key=lambda test: test.p_value)
+
+
+def _test_mean_levels(sites: Stretches, design: Design, model: LinearModel) -> _MeanTest:
+    """A moderated F test of the samples' mean levels, on the arcsine scale."""
     covered = sites.weights > 0
     deviations = (sites.values * covered).sum(axis=1, dtype=float) / np.maximum(covered.sum(axis=1), 1)
     angles = np.arcsin(np.sqrt(np.clip(sites.level.mean(dtype=float) + deviations, 0, 1)))[:, None]
     fit = model.fit(angles, np.ones_like(angles))
     df = design.residual_df + _USUAL_SPREAD_DF
     variance = (fit.residual.item() + _USUAL_SPREAD_DF * _USUAL_SPREAD**2) / df
-    return float(fdtrc(model.tested, df, fit.explained.item() / model.tested / variance)), fit.effects.ravel()
+    p_value = fdtrc(model.tested, df, fit.explained.item() / model.tested / variance)
+    return _MeanTest(float(p_value), fit.effects.ravel())
 
 
 def _is_widespread(sites: Stretches, model: LinearModel, effects: Floats) -> bool:
@@ -91,13 +99,13 @@ def _ordinary(tiles: Stretches, model: LinearModel) -> Floats:
 
 
 def _shallowness(sites: Stretches) -> Floats:
-    """One over a sample's weight, less the mean of that at the site; scaled like a gain, as by a dropped zero."""
+    """One over a sample's weight, less the site's mean of that. It counts most where a level has room to rise."""
     mean = np.count_nonzero(sites.weights, axis=0).astype(np.float32) * reciprocal(sites.weights.sum(axis=0))
     return (reciprocal(sites.weights) - mean) * _shapes(sites.level)[1]
 
 
 def _fit_depth_bias(sites: Stretches) -> float:
-    """The slope of the deviations on shallowness within samples, so that no difference between groups enters it."""
+    """The slope of the deviations on shallowness. It is fitted within samples, so that no group's change enters."""
     shallowness = sites._replace(values=_shallowness(sites))
     within = _less_offsets(shallowness, _regress(shallowness, 1)).values
     weighted = within * sites.weights * precision(sites.level)

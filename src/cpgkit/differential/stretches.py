@@ -54,15 +54,19 @@ def precision(level: Floats) -> Floats:
 
 
 def summands(sites: Stretches) -> Floats:
-    """The rows that ``from_sums`` needs to be added up over each stretch."""
+    """The rows that ``from_sums`` needs to be added up over each stretch.
+
+    They are each sample's weighted deviations, each sample's weights, and three rows that give the stretch's level and
+    sampling variance. A site's weight is its reads times its ``precision``.
+    """
     emphasis = precision(sites.level)
     weights = sites.weights * emphasis
     weight = weights.sum(axis=0)
     shared = [weight * sites.level, weight * emphasis * sites.variance, weight * emphasis]
-    return np.vstack([weights * _tamed(sites), weights, *shared])
+    return np.vstack([weights * _winsorised(sites), weights, *shared])
 
 
-def _tamed(sites: Stretches) -> Floats:
+def _winsorised(sites: Stretches) -> Floats:
     """The deviations, shrunk at a site that varies far more than both sampling allows and its neighbours do.
 
     That is mostly a C-to-T variant, and would else carry a whole window. The labels play no part, so decoys fare alike.
@@ -71,6 +75,7 @@ def _tamed(sites: Stretches) -> Floats:
     spread = (sites.weights * np.square(sites.values)).sum(axis=0) / (sites.variance + np.float32(0.02))
     padded = np.pad(spread, 2)
     before, after = (padded[:-4], padded[1:-3]), (padded[3:-1], padded[4:])
+    # The second largest of the four neighbours' spreads, so that a CpG's two strands cannot vouch for each other.
     second_of_neighbours = np.maximum.reduce(
         [np.minimum(np.maximum(*before), np.maximum(*after)), np.minimum(*before), np.minimum(*after)]
     )
@@ -79,6 +84,7 @@ def _tamed(sites: Stretches) -> Floats:
 
 
 def from_sums(sums: Floats) -> Stretches:
+    """The weighted means. Their weights are scaled back to reads."""
     sums = sums.astype(np.float32, copy=False)
     deviations, weights = np.split(sums[:-3], 2)
     levels, variances, emphases = sums[-3:]

@@ -29,6 +29,7 @@ _GENOME_BINS = 300
 _MOST_POINTS = 1500
 _MOST_NAMED_SEQUENCES = 30
 _STEPS_IN_CLOSE_UP = 24
+_MARKER_SIZE = 4
 _GAIN, _LOSS = ORANGE, PURPLE
 _DENSITY = LinearSegmentedColormap.from_list("density", ["#DDDDDD", "#222222"])
 
@@ -47,9 +48,13 @@ def diff_figure(
         samples, levels = (figure.add_axes((left, 0.645, 0.36, 0.26)) for left in (0.09, 0.59))
         samples.set_title("A  Samples")
         draw_pca(samples, similarity, members, flagged)
+        if legend := samples.get_legend():
+            legend.set_frame_on(True)  # or its markers would pass for samples
         _draw_levels(levels, tables, groups)
         _draw_genome(figure.add_axes((0.09, 0.365, 0.88, 0.175)), tables)
-        figure.text(0.09, 0.283, "D  The best regions, with a line for each sample", fontsize=9)
+        figure.text(
+            0.09, 0.283, "D  The best regions (shaded), with a line for each sample, coloured as in A", fontsize=9
+        )
         if not best:
             say_instead(figure.add_axes((0.09, 0.06, 0.88, 0.17)), "No region passes")
         for place, (region, close_up) in enumerate(zip(best, close_ups, strict=True)):
@@ -64,8 +69,10 @@ def diff_figure(
 
 def _draw_levels(axes: Axes, tables: Tables, groups: Sequence[str]) -> None:
     levels, regions = tables.comparison.landscape.tiles[1], tables.comparison.regions.found
-    shown = int(largest_change(tables.comparison.landscape.levels[:, None])[0][0])
     best = regions.levels[:, np.argsort(-regions.scores)[:_MOST_POINTS]]
+    # Of several groups, show the one that changed in most regions or, if there are none, over the genome.
+    changed = largest_change(best if best.size else tables.comparison.landscape.levels[:, None])[0]
+    shown = int(np.bincount(changed).argmax())
     top = min(max(1.1 * float(levels.max()), 1.1 * float(best.max(initial=0)), 0.05), 1)
     counts = np.histogram2d(levels[shown], levels[0], 50, [(0, top), (0, top)])[0]
     norm = LogNorm(1, max(counts.max(), 2))
@@ -79,23 +86,26 @@ def _draw_levels(axes: Axes, tables: Tables, groups: Sequence[str]) -> None:
 
 @dataclass(frozen=True)
 class _GenomeAxis:
-    """The tested sequences end to end, in megabases."""
+    """The tested part of each sequence, end to end, in megabases. The first one keeps its own positions."""
 
-    sequences: Ints
+    first_keys: Ints
     edges: Floats
 
+    @classmethod
+    def spanning(cls, first_keys: Ints, last_keys: Ints) -> "_GenomeAxis":
+        return cls(first_keys, np.cumsum([position_of(first_keys[0]), *(last_keys - first_keys + 1)]) / 1e6)
+
     def place(self, keys: Ints) -> Floats:
-        return self.edges[np.searchsorted(self.sequences, sequence_of(keys))] + position_of(keys) / 1e6
+        sequence = np.searchsorted(self.first_keys, keys, "right") - 1
+        return self.edges[sequence] + (keys - self.first_keys[sequence]) / 1e6
 
 
 def _draw_genome(axes: Axes, tables: Tables) -> None:
     landscape, regions = tables.comparison.landscape, tables.comparison.regions.found
-    ends = landscape.sequence_ends
-    genome = _GenomeAxis(sequence_of(ends), np.append(0, np.cumsum((position_of(ends) + 1) / 1e6)))
+    genome = _GenomeAxis.spanning(*landscape.extents)
     keys, levels = landscape.tiles
     places = genome.place(keys)
-    first = places[0] if len(ends) == 1 else 0
-    bins = np.linspace(first, genome.edges[-1], min(_GENOME_BINS, len(keys) // 4 + 1) + 1)
+    bins = np.linspace(genome.edges[0], genome.edges[-1], min(_GENOME_BINS, len(keys) // 4 + 1) + 1)
     tiles = np.histogram(places, bins)[0]
     axes.axhline(0, color=LIGHT_GREY, linewidth=0.6, zorder=0)
     for changes in levels[1:] - levels[0]:
@@ -105,21 +115,30 @@ def _draw_genome(axes: Axes, tables: Tables) -> None:
     changes = largest_change(best.levels)[1]
     _mark_regions(axes, genome.place((best.first_keys + best.last_keys) // 2), changes, changes)
     if len(changes):
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0, borderpad=0, handletextpad=0)
+        tight = {"borderaxespad": 0, "borderpad": 0, "handletextpad": 0}
+        legend = axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, **tight)
+        for marker in legend.get_lines():
+            marker.set_markersize(_MARKER_SIZE)
 
-    reach = max(np.abs(axes.get_ylim()).max(), 0.05)
+    reach = max(1.05 * np.abs(axes.get_ylim()).max(), 0.05)
     some = f"the best {_MOST_POINTS:,} " if len(regions.scores) > _MOST_POINTS else ""
     axes.set_title(f"C  Mean difference along the genome (grey), and {some}regions")
     axes.set(xlim=(bins[0], bins[-1]), ylim=(-reach, reach), ylabel="Difference in level")
-    names = legible_names(tables.sequences.gather(genome.sequences[:_MOST_NAMED_SEQUENCES]).to_list(), 12)
-    if len(ends) == 1:
-        axes.set_xlabel(f"Position on {names[0]} (Mb)")
-    elif len(ends) > _MOST_NAMED_SEQUENCES:
-        axes.set_xlabel(f"{len(ends):,} sequences, end to end (Mb)")
+    _label_sequences(axes, genome, tables)
+
+
+def _label_sequences(axes: Axes, genome: _GenomeAxis, tables: Tables) -> None:
+    sequences = sequence_of(genome.first_keys)
+    names = legible_names(tables.sequences.gather(sequences[:_MOST_NAMED_SEQUENCES]).to_list(), 12)
+    if len(sequences) == 1:
+        axes.ticklabel_format(axis="x", useOffset=False)
+        axes.set_xlabel(f"Position on {_sequence_name(names[0])} (Mb)")
+    elif len(sequences) > _MOST_NAMED_SEQUENCES:
+        axes.set_xlabel(f"{len(sequences):,} sequences, end to end (Mb)")
     else:
         for start, end in zip(genome.edges[1::2], genome.edges[2::2], strict=False):
             axes.axvspan(start, end, color="#F2F2F2", linewidth=0, zorder=-1)
-        wide = np.flatnonzero(np.diff(genome.edges) > genome.edges[-1] / 80)
+        wide = np.flatnonzero(np.diff(genome.edges) > np.ptp(genome.edges) / 80)
         middles = (genome.edges[:-1] + genome.edges[1:]) / 2
         crowded = len(wide) * max(map(len, names)) > 70
         axes.set_xticks(middles[wide], [names[place] for place in wide], rotation=45 if crowded else 0)
@@ -128,8 +147,8 @@ def _draw_genome(axes: Axes, tables: Tables) -> None:
 
 def _mark_regions(axes: Axes, x: Floats, y: Floats, changes: Floats) -> None:
     for label, which, colour, marker in (("gain", changes > 0, _GAIN, "^"), ("loss", changes <= 0, _LOSS, "v")):
-        size = 4 if len(x) < 200 else 2.2
-        axes.plot(x[which], y[which], marker, color=colour, markersize=size, markeredgewidth=0, label=label)
+        size = _MARKER_SIZE if len(x) < 200 else 2.5
+        axes.plot(x[which], y[which], marker, color=colour, markersize=size, mew=0, label=label, clip_on=False)
 
 
 def _draw_close_up(axes: Axes, region: dict[str, Any], close_up: CloseUp, colours: Sequence[str]) -> None:
@@ -147,14 +166,20 @@ def _draw_close_up(axes: Axes, region: dict[str, Any], close_up: CloseUp, colour
         x, y = weighted[seen] / reads[seen] / 1000, methylated[seen] / reads[seen]
         axes.plot(x, y, ".-", color=colour, linewidth=0.6, markersize=2.2, alpha=0.8)
     axes.set_title(_caption(region), fontsize=7)
-    axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1], xlabel=f"{legible(region['chrom'], 24)} (kb)")
+    axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1], xlabel=f"{_sequence_name(legible(region['chrom'], 24))} (kb)")
     axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.ticklabel_format(axis="x", style="plain", useOffset=False)
     axes.tick_params("x", labelsize=7)
+
+
+def _sequence_name(name: str) -> str:
+    """A bare number would read as a unit: "1 (kb)"."""
+    return f"chromosome {name}" if name.isdecimal() else name
 
 
 def _caption(region: dict[str, Any]) -> str:
     where = ""
     if region.get("gene"):
         where = f"{'Near ' if region['distance'] else ''}{legible(region['gene'], 28)}\n"
-    return f"{where}{region['sites']:,} sites, {region['difference']:+.2f}, q = {region['q_value']:.1g}"
+    difference = f"{region['difference']:+.2f}".replace("-", "\N{MINUS SIGN}")
+    return f"{where}{region['sites']:,} sites, {difference}, q = {region['q_value']:.1g}"
