@@ -52,6 +52,11 @@ def test_the_remedy(test_data, name, wanted, message):
     assert message in refusal.value.cause
 
 
+def test_a_fasta_file_that_galaxy_made_a_table_of(tmp_path):
+    (converted := tmp_path / "x").write_text(f"gene1 kinase\t{'ACgt' * 30}\n" * 3)
+    assert kinds.identify(converted) == kinds.FASTA
+
+
 def test_a_table_from_elsewhere_is_left_to_its_reader(test_data, tmp_path):
     (scored := tmp_path / "x").write_text("chr1\t0\t900\tgene1\t0.71\t+\n" * 5)
     assert (kinds.identify(scored), kinds.identify(test_data / "gene_table.tsv")) == (None, None)

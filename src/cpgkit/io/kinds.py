@@ -37,6 +37,7 @@ def _result_of(command: str) -> Kind:
 
 _SIGNATURES = {
     rb"\s*>": FASTA,
+    rb"(?i)[^\t\n]+\t[ACGTUN]{50,}(\n|\Z)": FASTA,  # as Galaxy converts one for a field that takes tables
     rb"%PDF|\x89PNG|<\?xml[^>]*>\s*<!DOCTYPE svg": FIGURE,
     rb"\x26\xfc\x8f\x88": CALLS,  # bigWig
     rb"@\{|region\t-\d+\t": MATRIX,
