@@ -45,13 +45,13 @@
         <expand macro="sample_name" help="Leave it empty for the name that the matrix carries."/>
         <section name="conditions" title="Or compare two conditions" expanded="true">
             <param argument="--control" type="data" format="@MATRIX_FORMATS@" multiple="true" optional="true" label="Controls' matrices" help="One for each individual, or a collection, from Boundary matrix with &quot;A matrix for each file&quot;."/>
-            <param argument="--treatment" type="data" format="@MATRIX_FORMATS@" multiple="true" optional="true" label="Treatments' matrices" help="Of the same boundaries."/>
+            <param argument="--treatment" type="data" format="@MATRIX_FORMATS@" multiple="true" optional="true" label="Treatments' matrices" help="Made with the same annotation and settings as the controls'."/>
             <expand macro="text" argument="--control-name" label="Name of the control group"/>
             <expand macro="text" argument="--treatment-name" label="Name of the treatment group"/>
         </section>
         <expand macro="text" argument="--upstream-name" label="Name of the upstream side" help="Leave it empty for the name that the matrix carries, such as intron."/>
         <expand macro="text" argument="--downstream-name" label="Name of the downstream side"/>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs" help="Two conditions give only the first.">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs" help="When two conditions are compared, only the first is made.">
             <option value="profile">The means at each position</option>
             <option value="shape">The jump at the boundary, and the change along each side</option>
             <option value="regions">Each region's two means</option>
@@ -181,8 +181,8 @@ To compare two conditions, give a matrix for each individual, all made with the 
 
 The **conclusion** is one sentence that you can quote.
 
-The **summary** has a row for each method, with the step (``difference``: downstream minus upstream), its interval and
-its p-value. The **figure** shows the same methods:
+The table **Step by each method** has the step (``difference``: downstream minus upstream), its interval and its
+p-value. The **figure** shows the same methods:
 
 - ``permuted`` (panel a): each region's values shuffled across both sides. A step here comes from missing sites alone.
 - ``naive`` (panel b): the usual profile: the mean at each position. It may be biased.

@@ -57,7 +57,7 @@
             </when>
         </conditional>
         <expand macro="naming" format="@CALLS_FORMATS@"/>
-        <expand macro="annotation" optional="true" help="Genes as GFF3, GTF or BED12, or any regions as BED. Each is tested too."/>
+        <expand macro="annotation" optional="true" help="Genes as GFF3, GTF or BED12, or any regions as BED. Each gene or region is then also tested as a whole."/>
         <expand macro="context"/>
         <expand macro="fdr"/>
         <param argument="--min-difference" type="float" value="0" label="Smallest change in methylation" help="0.1 asks for a change of 10 percentage points or more.">

@@ -35,7 +35,7 @@
             </param>
             <param argument="--min-coverage" type="integer" min="1" value="4" label="Fewest reads at a site" help="In both the reference and the sample."/>
             <param argument="--min-methylated" type="integer" min="0" value="4" label="Fewest methylated reads at a site" help="In at least one of the two."/>
-            <param argument="--percentile" type="float" min="0" max="1" value="0.9999" label="Highest coverage, as a quantile" help="Sites with more reads are often PCR artefacts, and are dropped. 1 keeps all."/>
+            <param argument="--percentile" type="float" min="0" max="1" value="0.9999" label="Share of the sites to keep, by number of reads" help="The sites with the most reads are often PCR artefacts. 0.9999 drops the top 0.01%, and 1 keeps all."/>
             <param argument="--plain-levels" type="boolean" truevalue="--plain-levels" falsevalue="" checked="false" label="Use plain methylation levels" help="Methylated over all reads. The default, Bayesian levels, is steadier where reads are few."/>
         </section>
     </inputs>

@@ -60,12 +60,12 @@
         </param>
         <expand macro="figure_format"/>
         <section name="advanced" title="Advanced settings" expanded="false">
-            <param argument="--significance" type="float" value="0.05" label="Significance" help="A potential DMP is less likely than this under its sample's noise model.">
+            <param argument="--significance" type="float" value="0.05" label="Significance of a potential DMP" help="A potential DMP is less likely than this under its sample's noise model.">
                 <expand macro="is_a_share"/>
             </param>
             <param argument="--model" type="select" label="Noise model">
                 <option value="best" selected="true">Each sample's best</option>
-                <option value="alternative">Each sample's choice by the other criterion</option>
+                <option value="alternative">Each sample's alternative, where AIC and cross-validation disagree</option>
                 <option value="Weibull2P">Weibull (w2p)</option>
                 <option value="Weibull3P">Weibull with a shift (w3p)</option>
                 <option value="Gamma2P">Gamma (g2p)</option>

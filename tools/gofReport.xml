@@ -47,7 +47,7 @@
                 <option value="GGamma4P" selected="true">Generalised gamma with a shift (gg4p)</option>
             </param>
             <param argument="--r-cv" type="boolean" truevalue="--r-cv" falsevalue="" checked="false" label="Choose by cross-validation" help="The highest R.Cross.val wins, not the lowest AIC."/>
-            <param argument="--alt-models" type="boolean" truevalue="--alt-models" falsevalue="" checked="false" label="Also report the other criterion's choice"/>
+            <param argument="--alt-models" type="boolean" truevalue="--alt-models" falsevalue="" checked="false" label="Also report an alternative model" help="Where AIC and cross-validation choose different ones."/>
             <param argument="--npoints" type="integer" min="21" optional="true" label="Fit on this many quantiles" help="Leave it empty to fit on all values."/>
             <param argument="--min-scale" type="float" min="0" value="0.00001" label="Smallest scale" help="A model with a smaller scale is rejected."/>
             <param argument="--min-mu" type="float" min="0" value="0.001" label="Smallest shift (mu)" help="Three of the models start at a shift instead of at 0. If it is smaller than this, and also misses the smallest divergence, the model without it is preferred."/>

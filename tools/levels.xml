@@ -38,7 +38,7 @@
         </param>
         <expand macro="figure_format"/>
         <section name="parts" title="More parts of the genome" expanded="false">
-            <expand macro="text" argument="--feature" label="Types of feature" help="transposon, or types from the annotation's third column. Separate them with commas."/>
+            <expand macro="text" argument="--feature" label="Types of feature" help="Enter transposon, or types from the annotation's third column. Separate them with commas."/>
             <param argument="--regions" type="data" format="@ANNOTATION_FORMATS@" multiple="true" optional="true" label="Regions" help="A BED file for each kind, such as CpG islands."/>
             <param argument="--promoter-length" type="integer" min="1" max="10000000" value="1000" label="Promoter length" help="Bases upstream of a gene's start."/>
         </section>

@@ -171,7 +171,7 @@ ${json.dumps({"wrapper": "%s/@WRAPPER@" % $__tool_directory__, "names": $titles,
                 <option value="cached">Built into this server</option>
             </param>
             <when value="history">
-                <param name="fasta" argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="The one that the reads were aligned to. It gives each cytosine's context and strand where the calls do not, as in Bismark's coverage files, and shows up calls from another assembly."/>
+                <param name="fasta" argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="The one that the reads were aligned to. It gives each cytosine's context and strand where the calls do not, as in Bismark's coverage files, and reveals calls made on another assembly."/>
             </when>
             <when value="cached">
                 <expand macro="built_in_genome"/>

@@ -28,12 +28,12 @@
     <inputs>
         <expand macro="samples_or_groups"/>
         <expand macro="annotation" help="Genes as GFF3, GTF or BED12, or any regions as BED, for the same version of the genome."/>
-        <expand macro="text" argument="--feature" label="Type of feature" help="transposon, or a type from the annotation's third column. Leave it empty for genes, or for a BED file's regions."/>
+        <expand macro="text" argument="--feature" label="Type of feature" help="Enter transposon, or a type from the annotation's third column. Leave it empty for genes, or for a BED file's regions."/>
         <expand macro="context" help="All gives a panel for each."/>
         <param argument="--flank" type="integer" min="0" max="1000000" value="2000" label="Bases on each side"/>
         <param argument="--bin-size" type="integer" min="1" value="100" label="Bases in each bin of the sides" help="It must divide the bases on each side."/>
         <param argument="--body-bins" type="integer" min="2" max="1000" optional="true" label="Bins along each region" help="Leave it empty for a number that suits the regions' lengths."/>
-        <param argument="--full-flanks" type="boolean" truevalue="--full-flanks" falsevalue="" checked="false" label="Let the sides run into neighbours" help="By default a side stops at the next feature, whose methylation is not this one's."/>
+        <param argument="--full-flanks" type="boolean" truevalue="--full-flanks" falsevalue="" checked="false" label="Let the sides run into neighbouring features" help="By default a side stops at the next feature, whose methylation is not this one's."/>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Further outputs">
             <option value="deeptools">Each region's levels, as a matrix for deepTools</option>
         </param>

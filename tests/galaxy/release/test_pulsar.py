@@ -5,9 +5,11 @@ import os
 from harness.history import History
 from harness.paths import WORKFLOWS
 from harness.pulsar import REMOTE_HISTORY
-from simulate.sequences import SPECIES, fasta_text, transcripts, write_text
+from simulate.coding import METHYLATED, MOSAIC, UNMETHYLATED, coding_sequences
+from simulate.sequences import fasta_text, write_text
 
 COUNT = int(os.environ.get("CPGKIT_PULSAR_SPECIES", 3))
+SPECIES = {"mosaic": MOSAIC, "methylated": METHYLATED, "unmethylated": UNMETHYLATED}
 TABLES = ("Methylation types", "Peaks", "Bootstrap")
 
 
@@ -23,7 +25,7 @@ def run_workflow(history, files):
 def test_pulsar_gives_the_local_tables(account, tmp_path):
     kinds = {f"espèce {number} 蜂": list(SPECIES)[number % len(SPECIES)] for number in range(COUNT)}
     files = {
-        name: write_text(tmp_path / f"{seed}.fa", fasta_text(transcripts(kind, 800, seed).items()))
+        name: write_text(tmp_path / f"{seed}.fa", fasta_text(coding_sequences(SPECIES[kind], 800, seed).items()))
         for seed, (name, kind) in enumerate(kinds.items())
     }
     local, local_jobs = run_workflow(History(account, "here"), files)

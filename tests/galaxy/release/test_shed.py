@@ -4,10 +4,12 @@ import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import bioblend
 import pytest
 from bioblend.galaxy import GalaxyInstance
 
 from cpgkit.cli.main import COMMANDS
+from harness.history import History
 from harness.paths import JOBS_BIN, ROOT, SERVER_BIN
 from harness.planemo import installed_tool_test, problems
 from harness.processes import run
@@ -34,6 +36,11 @@ def test_shed_lint(folder):
 def test_jobs_can_only_pass_with_the_repository_and_its_requirements(folder, environment, module):
     tried = subprocess.run([environment / "python", "-c", f"import {module}"], cwd=folder, capture_output=True)
     assert b"ModuleNotFoundError" in tried.stderr
+
+
+def test_an_installed_form_makes_its_checks(account):
+    with pytest.raises(bioblend.ConnectionError, match="Choose either one matrix"):
+        History(account, "no matrix").run("cpgkit_compare", {})
 
 
 @pytest.mark.parametrize("command", COMMANDS)
