@@ -121,6 +121,17 @@ def test_two_unmethylated_species_are_no_mosaic(reference, tmp_path):
     assert calls(tmp_path / "x") in (["inconclusive"], ["unmethylated"])
 
 
+def test_a_methylated_contaminant_makes_no_mosaic_but_a_minority_of_methylated_genes_does(reference, tmp_path):
+    host, mouse = (
+        gzip.decompress((reference / f"data/species/{name}.fa.gz").read_bytes())
+        for name in ("Schizosaccharomyces_pombe", "Mus_musculus")
+    )
+    (tmp_path / "x").write_bytes(host + b"\n>".join(mouse.split(b"\n>")[:200]) + b"\n")
+    assert "as when another species contaminates" in cpgkit.kde(tmp_path / "x").answer
+    minority = Transcriptome(((0.2, 0.6, 0.08), (0.8, 1.0, 0.03)), codons=(200, 800))
+    assert calls(fasta(tmp_path, coding_sequences(minority, 2000, 1).values())) == ["mosaic"]
+
+
 def test_redundant_ests_count_once(run, tmp_path):
     random = np.random.default_rng(1)
     genes = list(coding_sequences(Transcriptome(codons=(200, 260)), 600, 1).values())

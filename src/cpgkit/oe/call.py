@@ -104,6 +104,8 @@ def _doubt_about(spread: Spread) -> str | None:
             return "genes hardly differ, but all lost much CpG, as they would if all were methylated alike"
     elif spread.control >= _HIGHEST_CONTROL or spread.value < _LEAST_OVER_CONTROL * spread.control:
         return f"genes also differ away from CpG ({spread.control:.2f}), as in a mixture of species"
+    elif spread.from_few:
+        return "a few genes lost much CpG and the others hardly differ, as when another species contaminates a sample"
     return None
 
 
