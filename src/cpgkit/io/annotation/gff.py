@@ -64,12 +64,17 @@ def _before_sequences(blocks: Iterable[Block]) -> Iterator[Block]:
 def _split(block: Block, source: str) -> pl.DataFrame:
     """The cells of the block's features."""
 
+    # Polars takes the width from the first line. Where that is no feature, a header stands in, at the cost of a copy.
+    needs_header = block.data.count(b"\t", 0, block.data.find(b"\n")) != len(_COLUMNS) - 1
+    text = "\t".join(_COLUMNS).encode() + b"\n" + block.data if needs_header else block.data
+
     def cells_with(numbers: type[pl.DataType]) -> pl.DataFrame:
         cells = pl.read_csv(
-            "\t".join(_COLUMNS).encode() + b"\n" + block.data,
+            text,
+            has_header=needs_header,
             separator="\t",
             schema={name: numbers if name in ("start", "end") else pl.String for name in _COLUMNS},
-            columns=[name for name in _COLUMNS if name not in ("source", "score")],
+            columns=[place for place, name in enumerate(_COLUMNS) if name not in ("source", "score")],
             quote_char=None,
             ignore_errors=True,
             truncate_ragged_lines=True,

@@ -75,9 +75,9 @@ class GffAnnotation(Annotation):
 
         open_5, open_3 = (pl.col(mark) | self._in_transcript_with(pl.col(mark)) for mark in ("partial_5", "partial_3"))
         vague = self._in_transcript_with(is_cds & pl.col("partial")) & ~open_5 & ~open_3  # either end may be open
-        phase = pl.col("phase")
-        coding = rows.select("transcript", "type", "start", phase.fill_null(0)).filter(is_cds)
-        phases = coding.sort("start").group_by("transcript").agg(left=phase.first(), right=phase.last())
+        phase, start = pl.col("phase"), pl.col("start")
+        coding = rows.select("transcript", "type", start, phase.fill_null(0)).filter(is_cds)
+        phases = coding.group_by("transcript").agg(left=phase.get(start.arg_min()), right=phase.get(start.arg_max()))
         in_frame = pl.when(pl.col("strand") == "+").then("left").otherwise("right") == 0
         return heads.join(phases, on="transcript", maintain_order="left").select(
             "transcript",
