@@ -25,8 +25,10 @@ from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 from cpgkit.methylome.spool import Spool, Stored
 
-#: Two kin in one group share C-to-T variants, which fewer decoys may miss. They then only add to the sites' p-values.
+#: Two kin in one group share C-to-T variants, which fewer decoys may miss. The false sites to expect are then those
+#: that the decoys or the p-values say, whichever are more, times a margin.
 _ENOUGH_DECOYS = 5
+_MARGIN_FOR_KIN = 3
 _NO_SHARED_SITES = (
     "no site has reads in every group, so nothing can be compared. "
     "Check that all samples were mapped to one genome, and what was excluded."
@@ -152,7 +154,7 @@ class _ScannedGenome:
             return by_chance(self.landscape.sites), by_chance(self._window_tests)
         sites = by_decoys(self._decoy_sites, decoys, -np.log(SITE_TAIL), self.landscape.sites)
         if decoys < _ENOUGH_DECOYS:
-            sites = np.maximum(sites, by_chance(self.landscape.sites))
+            sites = _MARGIN_FOR_KIN * np.maximum(sites, by_chance(self.landscape.sites))
         return sites, by_decoys(self._decoy_seeds, decoys, LOWEST_WINDOW_SCORE, self._window_tests)
 
     def pieces(self) -> Iterator[_Piece]:
