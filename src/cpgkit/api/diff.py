@@ -194,7 +194,7 @@ def _note(comparison: Differences, design: Design, untestable: int, outliers: li
     else:
         ledger.warn(None, NO_REPLICATES)
     for outlier in outliers:
-        ledger.warn(None, f"the sample {outlier.sentence.removesuffix('.')}")
+        outlier.warn()
 
 
 def _less_excluded(methylome: Methylome, exclusion: Exclusion) -> Iterator[tuple[Counts, int]]:

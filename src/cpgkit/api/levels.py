@@ -171,7 +171,7 @@ def _gene_parts(model: Annotation, options: LevelsOptions) -> dict[str, pl.DataF
 
 def _warn(overview: Overview, has_control: bool) -> None:
     for outlier in overview.outliers:
-        ledger.warn(outlier.sample, "it" + outlier.sentence.removeprefix(outlier.sample).removesuffix("."))
+        outlier.warn()
     named = {outlier.sample for outlier in overview.outliers if outlier.kind == "conversion"}
     for sample in overview.samples:
         if UNKNOWN in sample.contexts:

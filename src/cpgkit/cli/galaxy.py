@@ -63,7 +63,8 @@ class GalaxyJob:
         answer = self.reworded(answer)
         cautions = [f"Warning: {note}" for note in warnings]
         print(_headline(answer, cautions) if cautions else answer)
-        lines = (textwrap.fill(line, _LINE_LETTERS, break_on_hyphens=False) for line in answer.splitlines() + cautions)
+        untold = [f"Warning: {note}" for note in warnings if note.text.removeprefix("it ") not in answer]
+        lines = (textwrap.fill(line, _LINE_LETTERS, break_on_hyphens=False) for line in answer.splitlines() + untold)
         Path("answer.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
     def reworded(self, text: str) -> str:

@@ -69,7 +69,7 @@ def levels_figure(overview: Overview) -> PaperFigure:
     texts = [*overview.names, *(overview.groups or ()), *overview.features, *overview.sequences[:1000]]
     with new_figure(sum(heights), texts, _SETTINGS) as figure:
         panels = figure.subfigures(len(rows), 1, height_ratios=heights, squeeze=False).flat
-        for letter, panel, (title, height, draw) in zip("abcde", panels, rows, strict=False):
+        for letter, panel, (title, height, draw) in zip("ABCDE", panels, rows, strict=False):
             panel.suptitle(
                 f"{letter}   {title}", x=0.008, y=1 - 0.06 / height, ha="left", fontsize=8.5, fontweight="bold"
             )

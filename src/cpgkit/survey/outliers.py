@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats, Ints
 from cpgkit.survey.similarity import Similarity
 
@@ -32,6 +33,9 @@ class Outlier(NamedTuple):
     sample: str
     kind: Literal["label", "copy", "conversion", "level", "depth", "sites", "pattern"]
     sentence: str  # opens with the sample's name, and ends with a full stop
+
+    def warn(self) -> None:
+        ledger.warn(self.sample, "it" + self.sentence.removeprefix(self.sample).removesuffix("."))
 
 
 def find_outliers(

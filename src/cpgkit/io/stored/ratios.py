@@ -81,7 +81,7 @@ def write_ratios(blocks: Iterable[Table], stream: IO[bytes], *, header: bool) ->
     for number, block in enumerate(map(as_polars, blocks)):
         if header and not number:
             stream.write(("#" + "\t".join(block.columns) + "\n").encode())
-        write_table(block, stream, header=False, exact=not header)
+        write_table(block, stream, header=False, exact=not header and "name" in block.columns)
 
 
 def _is_bare_detailed(table: TableReader) -> bool:
