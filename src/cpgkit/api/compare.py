@@ -66,7 +66,7 @@ class CompareResult(_Concluded):
             **{kind: TableFile(f"{kind}.tsv", partial(self._blocks, kind)) for kind in tables.TABLES},
             "conclusion": self._conclusion_file(),
             "completed": OtherFile(None, lambda to: write_completed(matrix.positions, tendencies(), to)),
-            "completed_deeptools": OtherFile(None, lambda to: write_boundaries(matrix, tendencies(), to), gzipped=True),
+            "completed_deeptools": OtherFile(None, lambda to: write_boundaries(matrix, tendencies(), to), "gz"),
             "compare": FigureFile("compare", self._draw),
         }
 

@@ -17,6 +17,7 @@ from cpgkit.core.arrays import Floats
 from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.errors import DataError, examples
 from cpgkit.core.intervals import Cover
+from cpgkit.core.parallel import default_threads
 from cpgkit.io.annotation import read_annotation
 from cpgkit.io.annotation.regions import select_regions
 from cpgkit.io.calls.options import CallsOptions
@@ -42,13 +43,14 @@ class ProfileResult(Result):
     profiles: Profiles
     regions: pl.DataFrame  # the matrices' rows
     noun: str  # what they are, in the plural
+    threads: int
 
     def products(self) -> dict[str, Product]:
         products: dict[str, Product] = {"profile": TableFile("profile.tsv", self.profiles.sample_table)}
         if self.profiles.groups:
             products["groups"] = TableFile("profile_groups.tsv", self.profiles.group_table)
         return products | {
-            "matrix": OtherFile("profile_matrix.gz", self._write_matrix, gzipped=True),
+            "matrix": OtherFile("profile_matrix.gz", self._write_matrix, "gz", in_background=self.threads > 1),
             "curves": FigureFile("profile", self._draw_curves),
             "heatmap": FigureFile("heatmap", self._draw_heatmap),
         }
@@ -155,7 +157,8 @@ def profile(
     ledger.left_out(
         model.source, int((~profiles.has_sites).sum()), "regions without a site in any sample, flanks included"
     )
-    return ProfileResult(profiles, regions, _noun(options.feature, is_genic=model.has_gene_models))
+    noun = _noun(options.feature, is_genic=model.has_gene_models)
+    return ProfileResult(profiles, regions, noun, threads or default_threads())
 
 
 def _usable(every: pl.DataFrame, options: ProfileOptions, source: str) -> tuple[pl.DataFrame, BinLayout]:

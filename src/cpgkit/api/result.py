@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
@@ -14,6 +15,7 @@ import polars as pl
 
 from cpgkit.core.errors import UsageError, require_choice
 from cpgkit.core.ledger import Ledger, current, recording
+from cpgkit.io.text.destinations import Compression
 from cpgkit.io.text.folder import ResultFolder
 from cpgkit.io.text.outputs import Destination, Outputs, figure_format_of
 from cpgkit.io.text.writer import Table, to_pandas, write_blocks
@@ -44,7 +46,8 @@ class FigureFile:
 class OtherFile:
     name: str | None
     write: Callable[[IO[bytes]], object]
-    gzipped: bool = False  # whatever its name
+    compression: Compression | None = None  # for a name that says none
+    in_background: bool = False  # for a large file that makes no notes: a second thread writes it during the others
 
 
 class Blocks:
@@ -195,16 +198,25 @@ def running(ledger: Ledger) -> Iterator[None]:
 def _write_all(
     products: Mapping[str, Product], places: Mapping[str, Destination], outputs: Outputs, figure_format: str
 ) -> None:
-    for key, product in products.items():
-        if (path := places.get(key)) is None:
-            continue
-        if isinstance(product, FigureFile):
-            product.draw().write(outputs[path], figure_format_of(path, figure_format))
-        else:
-            _write_text(
-                product, outputs.open(path, "gz" if isinstance(product, OtherFile) and product.gzipped else None)
-            )
-        outputs.close(path)
+    background, writing = ThreadPoolExecutor(1), []
+    try:
+        for key, product in products.items():
+            if (path := places.get(key)) is None:
+                continue
+            if isinstance(product, FigureFile):
+                product.draw().write(outputs[path], figure_format_of(path, figure_format))
+            elif isinstance(product, TableFile):
+                _write_text(product, outputs[path])
+            elif product.in_background:
+                writing.append(background.submit(product.write, outputs.open(path, product.compression)))
+                continue
+            else:
+                product.write(outputs.open(path, product.compression))
+            outputs.close(path)
+        for file in writing:
+            file.result()
+    finally:
+        background.shutdown(wait=False)
 
 
 def _write_text(product: TableFile | OtherFile, stream: IO[bytes]) -> None:
