@@ -16,7 +16,7 @@ def targets(folder: Path) -> Iterator[Result]:
         ).name
         for rows in (ROWS, 10 * ROWS)
     )
-    ours = measure(f"{CPGKIT} compare {usual} --out-dir compared", folder)
+    ours = measure(f"{CPGKIT} compare {usual} --out-dir compared", folder, 7)
     baseline = measure(f"Rscript '{BASELINES / 'compare_baseline.R'}' {usual}", folder)
     yield Result("compare, 20,784 x 400", ours, "compare_baseline.R", baseline.seconds, "at least 3x")
     yield Result(

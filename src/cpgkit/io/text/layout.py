@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import dropwhile
 from typing import NamedTuple, Self
 
@@ -42,6 +42,7 @@ class Layout:
     row_numbers: bool = False  # whether the file's rows start with a number, which the fields above leave out
 
 
+@lru_cache(256)  # a wide matrix repeats a few cells
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
@@ -122,7 +123,7 @@ def _refuse_other_kinds(first: str) -> None:
 
 
 def _has_decimal_comma(cells: Sequence[str]) -> bool:
-    commas = sum(_DECIMAL_COMMA.fullmatch(cell) is not None for cell in cells)
+    commas = sum("," in cell and _DECIMAL_COMMA.fullmatch(cell) is not None for cell in cells)
     points = sum("." in cell and is_number(cell) for cell in cells)
     return commas > points
 
