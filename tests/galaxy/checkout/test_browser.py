@@ -232,6 +232,7 @@ def test_a_report_opens_with_the_answer(page, screenshot, galaxy, workflow_resul
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_form_opens(page, screenshot, galaxy, command):
+    page.set_viewport_size({"width": 1400, "height": 3200})  # so that the screenshot holds the whole form
     page.goto(f"/?tool_id=cpgkit_{command}")
     form = page.locator("#center")
     expect(form.locator("#execute").first).to_be_visible()
