@@ -14,7 +14,7 @@ from pathlib import Path
 
 from cpgkit.cli.wrapper import form_fields, tools_in
 from cpgkit.core.errors import UsageError
-from cpgkit.core.labels import distinct_labels
+from cpgkit.core.labels import capitalised, distinct_labels
 from cpgkit.core.ledger import Note
 
 # The history shows about 100 characters at a glance, and keeps 255.
@@ -56,7 +56,7 @@ class GalaxyJob:
         """Galaxy's page about an error shows only the standard error."""
         text = self.reworded(re.sub(r" See 'cpgkit \w+ --help'\.", "", message))
         starts_with_name = text.startswith(tuple(self._names.values()))
-        print(text if starts_with_name else text[:1].upper() + text[1:], file=sys.stderr)
+        print(text if starts_with_name else capitalised(text), file=sys.stderr)
 
     def report_success(self, answer: str, warnings: Sequence[Note]) -> None:
         """Print what the history shows, and write it whole to answer.txt. The ledger has reworded the warnings."""

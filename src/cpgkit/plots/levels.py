@@ -166,8 +166,7 @@ def _brief(value: float) -> str:
 
 
 def _title(context: str) -> str:
-    label = context_label(context)
-    return capitalised(label)
+    return capitalised(context_label(context))
 
 
 def _by_context(panel: SubFigure, overview: Overview, label: str, bottom: float = 0.38) -> dict[str, Axes]:
@@ -204,11 +203,11 @@ def _draw_features(panel: SubFigure, overview: Overview, look: _Look) -> None:
     places = np.arange(len(features))[:, None] + [-0.27, 0, 0.27, np.nan]
     labels = legible_names([feature.replace("_", " ") for feature in features], 14)
     room = (PAGE_WIDTH / len(overview.contexts) - 0.4) / len(features)
-    slanted = _widest(labels) > 0.95 * room
+    widest = _widest(labels)
+    slanted = widest > 0.95 * room
+    bottom = 0.3 + (widest / 2 if slanted else 0.05)
     size = 2.5 if len(overview.samples) <= MOST_SERIES else 1
-    for context, axes in _by_context(
-        panel, overview, "Level (%)", 0.3 + (_widest(labels) / 2 if slanted else 0.05)
-    ).items():
+    for context, axes in _by_context(panel, overview, "Level (%)", bottom).items():
         for sample, line in zip(overview.samples, look.lines, strict=True):
             if levels := sample.contexts.get(context):
                 values = [(one.M, one.R, one.C, np.nan) for one in map(levels.features.__getitem__, features)]

@@ -77,7 +77,7 @@ def not_a_ratio(name: str) -> tuple[pl.Expr, str]:
 
 
 def write_ratios(blocks: Iterable[Table], stream: IO[bytes], *, header: bool) -> None:
-    """The header starts with #, as in CpGoe.pl. The bare columns keep every digit, as its do."""
+    """As in CpGoe.pl, the header starts with #, and columns without one keep every digit."""
     for number, block in enumerate(map(as_polars, blocks)):
         if header and not number:
             stream.write(("#" + "\t".join(block.columns) + "\n").encode())
