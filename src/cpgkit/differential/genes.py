@@ -44,8 +44,8 @@ class GeneSums:
         levels[:, tested] = mean_levels(level_sums[:, tested])
         genes, decoys = from_sums(sums[:, tested]), ScoreTally()
         for members, prior in scanner.noise.of_genes(genes, sites[tested], scanner.design):
-            scores[tested[members]], decoy_scores = scanner.test_each(genes.take(members), prior, _DECOY_TAIL)
-            decoys.add(decoy_scores)
+            scores[tested[members]], decoy_tests = scanner.test_each(genes.take(members), prior, _DECOY_TAIL)
+            decoys.add(decoy_tests.score)
         # Genes may be few, and their decoys' tail is then unsure. So it may only add to what the p-values say.
         expected = by_chance(len(tested))
         if count := scanner.model.labellings - 1:

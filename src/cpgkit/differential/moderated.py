@@ -3,14 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, fdtrc, rel_entr
+from scipy.special import fdtrc, fdtri, rel_entr
 
 from cpgkit.core.arrays import Floats, Ints
-from cpgkit.differential.linear import LinearModel, group_levels, reciprocal
+from cpgkit.differential.linear import LinearFit, LinearModel, group_levels, reciprocal
 from cpgkit.differential.stretches import Stretches, damped
 from cpgkit.differential.variance import Prior
 
 SMALLEST_P = 1e-300
+#: Moderation leaves a stretch at least this share of its own variance. Replicates that plainly disagree, as at a C-to-T
+#: variant, are then not taken for ordinary ones.
+_OWN_VARIANCE = 0.6
+_LARGEST_G_RATIO = 1.4  # about 2 ln 2: what two groups of equal weight can reach
+_HALF_TRUSTED = 20  # the weight, in reads, at which half of what the G statistic adds is counted
 
 
 class Tests(NamedTuple):
@@ -42,29 +47,39 @@ def moderated_tests(
     """
     fit = model.fit(stretches.values, damped(stretches.weights, prior.dispersion))
     df = prior.df + np.maximum(fit.df, 0).astype(np.float32)
-    expected = prior.scale_at(stretches.level) * stretches.variance
-    variance = (prior.df * expected + fit.residual) / df * np.asarray(inflation, np.float32)[..., None]
-    # A chi-squared test would be bolder, so what fails it needs no p-value.
-    wanted = fit.explained > np.float32(chdtri(model.tested, largest_p)) * variance
+    variance = _moderated_variance(stretches, fit, prior, df) * np.asarray(inflation, np.float32)[..., None]
+    # What would fail even with the most degrees of freedom and the largest ratio needs no p-value.
+    critical = model.tested * fdtri(model.tested, float(df.max(initial=prior.df)), 1 - largest_p) / _LARGEST_G_RATIO
+    wanted = fit.explained > np.float32(critical) * variance
     wanted[0] |= every_true
     wanted &= fit.estimable & (stretches.variance > 0)
     labelling, stretch = np.nonzero(wanted)
 
     level, shares = stretches.level[stretch], fit.group_weights[:, labelling, stretch] / fit.weight[stretch]
     levels = group_levels(level, fit.effects[:, labelling, stretch], shares)
-    statistic = fit.explained[labelling, stretch] / variance[labelling, stretch] * _sparseness(level, levels, shares)
+    ratio = _g_ratio(level, levels, shares, fit.weight[stretch])
+    statistic = fit.explained[labelling, stretch] / variance[labelling, stretch] * ratio
     p_values = fdtrc(model.tested, df[stretch].astype(float), statistic.astype(float) / model.tested)
     return Tests(labelling, stretch, -np.log(np.maximum(p_values, SMALLEST_P)), levels)
 
 
-def _sparseness(level: Floats, levels: Floats, shares: Floats) -> Floats:
-    """The ratio of the G statistic to Pearson's, where it is below 1.
+def _moderated_variance(stretches: Stretches, fit: LinearFit, prior: Prior, df: Floats) -> Floats:
+    residual = fit.residual
+    moderated = (prior.df * prior.scale_at(stretches.level) * stretches.variance + residual) / df
+    least = residual * (_OWN_VARIANCE / np.maximum(fit.df, 1).astype(np.float32))
+    return np.maximum(moderated, least) + np.float32(prior.floor) * fit.weight
 
-    Squares overrate a few methylated reads in a shallow group beside none in a deep one. The likelihood does not.
+
+def _g_ratio(level: Floats, levels: Floats, shares: Floats, weight: Floats) -> Floats:
+    """The ratio of the G statistic to Pearson's, which turns a sum of squares into a likelihood ratio.
+
+    Squares overrate a few methylated reads in a shallow group beside none in a deep one, and underrate a group at 0 or
+    1 beside one that is not. But few reads often agree by chance, so a ratio above 1 counts only as the reads grow.
     """
     shares = np.vstack([1 - shares.sum(axis=0), shares])
     level = np.clip(level.astype(float), 1e-7, 1 - 1e-7)
     levels = levels.astype(float)
     deviance = 2 * (shares * (rel_entr(levels, level) + rel_entr(1 - levels, 1 - level))).sum(axis=0)
     pearson = (shares * np.square(levels - level)).sum(axis=0) / (level * (1 - level))
-    return np.clip(deviance * reciprocal(pearson), 0, 1)
+    ratio = np.clip(deviance * reciprocal(pearson), 0, _LARGEST_G_RATIO)
+    return np.where(ratio < 1, ratio, 1 + (ratio - 1) * weight / (weight + _HALF_TRUSTED))

@@ -29,6 +29,7 @@ from cpgkit.differential.variance import (
     Prior,
     fit_prior,
     fit_site_prior,
+    fit_window_prior,
     flat_prior,
 )
 from cpgkit.methylome.counts import Counts
@@ -82,7 +83,7 @@ def learn_noise(training: Counts, design: Design, with_decoys: LinearModel, max_
         spread = slice(None, None, len(starts) // (2 * MOST_STRETCHES) + 1)
         stretches = sums.between(starts[spread], ends[spread])
         if design.residual_df:
-            prior = fit_prior(stretches, model) or prior  # long windows may be too few
+            prior = fit_window_prior(stretches, model) or prior  # long windows may be too few
         else:
             prior = _of_shared_reads(stretches, model, min(size, on_one_read))
         of_windows[size] = prior

@@ -81,13 +81,13 @@ class Scanner:
         true, decoys = seeds.take(labellings == 0), seeds.take(labellings > 0)
         return Scanned(tested, true, decoy_scores, _unexplained(decoys, true, len(scores)), window_tests, rows)
 
-    def test_each(self, stretches: Stretches, prior: Prior, tail: float) -> tuple[Floats, Floats]:
-        """Every stretch's score, which is 0 if it cannot be tested, and the decoys' up to the p-value ``tail``."""
+    def test_each(self, stretches: Stretches, prior: Prior, tail: float) -> tuple[Floats, Tests]:
+        """Every stretch's score, which is 0 if it cannot be tested, and the decoys' tests up to the p-value ``tail``."""
         tests = moderated_tests(stretches, self.model, prior, tail, inflation=self.noise.inflation, every_true=True)
         true, decoys = tests.true_and_decoys()
         scores = np.zeros(len(stretches.level), np.float32)
         scores[true.stretch] = true.score
-        return scores, self._large_enough(decoys).score
+        return scores, self._large_enough(decoys)
 
     def _large_enough(self, tests: Tests) -> Tests:
         """Decoys meet the same condition as our calls, so that the false discovery rate holds for what is listed."""
@@ -102,7 +102,8 @@ class Scanner:
             return -np.log(np.maximum(p_values, SMALLEST_P)).astype(np.float32), np.empty(0)
         sites = single_sites(counts, self.noise.of_sites.dispersion)
         by_reads = sites._replace(weights=counts.total.astype(np.float32))  # the test damps them itself
-        return self.test_each(by_reads, self.noise.of_sites, SITE_TAIL)
+        scores, decoys = self.test_each(by_reads, self.noise.of_sites, SITE_TAIL)
+        return scores, decoys.score[decoys.score > scores[decoys.stretch]]  # else the true change has leaked in
 
     def _best_windows(self, keys: Ints, sums: RunningSums) -> tuple[Ints, Seeds, float]:
         """A window's score is -ln(p / weight), as in a weighted Bonferroni test.

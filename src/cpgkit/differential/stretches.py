@@ -20,7 +20,7 @@ FEWEST_SITES = 3  # in a region
 TILE = 14  # one of those sizes
 _STEPS_PER_WINDOW = 10
 #: Added to a site's variance in its weight, so that a site whose few reads agree does not outweigh its neighbours.
-_VARIANCE_FLOOR = 0.1
+_VARIANCE_FLOOR = 0.05
 
 
 class Stretches(NamedTuple):

@@ -6,7 +6,7 @@ some stretches vary far more than most, as where animals differ in genotype, and
 All is fitted to residuals, by restricted maximum likelihood, so that a treatment's effect does not enter.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ _USUAL_DF = 8  # at which the dispersion is chosen
 _DISPERSIONS = (0, 0.1, 0.3, 1, 3, 10)  # times the sampling variance at the median weight
 _EM_STEPS = 4
 _POOLING = 50  # a level's scale is drawn toward that of all levels, as by this many degrees of freedom
+_FLOOR = 0.07  # of the usual window's variance
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Prior:
     dispersion: float
     scales: Floats  # by level
     df: float
+    floor: float = 0  # times a stretch's weight, this is added to its variance
 
     def scale_at(self, level: Floats) -> Floats:
         return self.scales[np.searchsorted(_LEVEL_EDGES, level)]
@@ -57,11 +59,24 @@ class _Residuals(NamedTuple):
 
 
 def fit_prior(stretches: Stretches, model: LinearModel) -> Prior | None:
-    """For windows or genes. None if too few of them vary at all."""
+    """None if too few of the stretches vary at all."""
     if (residuals := _at_best_dispersion(stretches, model)) is None:
         return None
     df = max(_DEGREES, key=lambda df: _fit_scales(residuals, df)[0].sum())
     return Prior(residuals.dispersion, _fit_scales(residuals, df)[1].astype(np.float32), df)
+
+
+def fit_window_prior(windows: Stretches, model: LinearModel) -> Prior | None:
+    """A search over windows picks the extremes of the noise, so their prior is more wary than the likeliest one.
+
+    It has half the degrees of freedom. And it has a floor, as in SAM (Tusher et al. 2001), so that a slight change in a
+    window with hardly any variance does not outrank large ones. The floor is relative, since in CHH all is slight.
+    """
+    if (prior := fit_prior(windows, model)) is None:
+        return None
+    usual_variance = np.mean(prior.scale_at(windows.level) * windows.variance)
+    usual_weight = np.median(damped(windows.weights, prior.dispersion).sum(axis=0))
+    return replace(prior, df=max(prior.df / 2, _DEGREES[0]), floor=float(_FLOOR * usual_variance / usual_weight))
 
 
 def fit_site_prior(sites: Stretches, model: LinearModel) -> Prior | None:
