@@ -182,10 +182,10 @@ def any_call(found: Differences) -> bool:
 
 def null_row(name: str, plan: Plan) -> Row:
     """How many splits give any call, and how many regions DSS calls in one."""
-    count = plan.splits if name in REAL else plan.splits // 2
-    row: Row = {"Splits": count}
+    row: Row = {}
     for setting in NULL_SETTINGS:
-        row[setting.label] = sum(any_call(trial.diff()) for trial in trials(name, setting, count, "nothing", plan.seed))
+        splits = trials(name, setting, plan.splits, "nothing", plan.seed)
+        row[setting.label] = sum(any_call(trial.diff()) for trial in splits)
     if plan.peer_runs:
         splits = trials(name, THREE, plan.peer_runs, "nothing", plan.seed)
         row["DSS's regions"] = round(np.mean([trial.dss_regions(plan.folder).height for trial in splits]))
@@ -249,8 +249,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(tables)} (default: all)")
     parser.add_argument("--sets", nargs="+", choices=(*REAL, *KINDS), default=(*REAL, *KINDS))
-    parser.add_argument("--splits", type=int, default=100, help="without change; half as many of simulated data")
-    parser.add_argument("--plantings", type=int, default=20, help="splits with planted changes")
+    parser.add_argument("--splits", type=int, default=100, help="without change")
+    parser.add_argument("--plantings", type=int, default=60, help="splits with planted changes")
     parser.add_argument("--peer-runs", type=int, default=1, help="how many of those the peers get")
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="keeps the peers' results")

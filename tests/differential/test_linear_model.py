@@ -9,7 +9,7 @@ from cpgkit.differential.inflation import fit_inflation
 from cpgkit.differential.linear import LinearModel
 from cpgkit.differential.moderated import moderated_tests
 from cpgkit.differential.stretches import RunningSums, Stretches, single_sites, summands
-from cpgkit.differential.variance import fit_prior, flat_prior
+from cpgkit.differential.variance import fit_gene_prior, fit_window_prior, flat_prior
 from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import factorial, two_groups
 
@@ -72,14 +72,61 @@ def test_without_a_prior_the_test_is_students():
     assert np.exp(-tests.score) == pytest.approx(stats.ttest_ind(values[:2], values[2:]).pvalue, abs=5e-3)
 
 
-def test_the_prior_that_made_the_data_is_found_again():
-    random, count = np.random.default_rng(3), 6000
-    weights = random.uniform(2, 38, (5, count))
-    variances = 2 * 6 / random.chisquare(6, count) * 0.2 * (1 / weights + 0.05)
-    fields = random.normal(0, np.sqrt(variances)), weights, np.full(count, 0.3), np.full(count, 0.2)
-    prior = fit_prior(Stretches(*(field.astype(np.float32) for field in fields)), LinearModel(DESIGNS["groups"]()))
-    assert (prior.df, prior.dispersion) == (6, pytest.approx(0.05, rel=0.1))
+def drawn_from_a_prior(random, count, df, level):
+    """Five samples, with a scale of 2 and a dispersion of 0.05."""
+    weights, variance = random.uniform(2, 38, (5, count)), level * (1 - level)
+    variances = 2 * df / random.chisquare(df, count) * variance * (1 / weights + 0.05)
+    fields = random.normal(0, np.sqrt(variances)), weights, np.full(count, level), np.full(count, variance)
+    return Stretches(*(field.astype(np.float32) for field in fields))
+
+
+@pytest.mark.parametrize(("fit", "df"), [(fit_gene_prior, 6), (fit_window_prior, 3)])
+def test_the_prior_that_made_the_data_is_found_again(fit, df):
+    prior = fit(drawn_from_a_prior(np.random.default_rng(3), 6000, 6, 0.3), LinearModel(DESIGNS["groups"]()))
+    assert (prior.df, prior.dispersion) == (df, pytest.approx(0.05, rel=0.1))
     assert prior.scale_at(np.array([0.3])) == pytest.approx(2, rel=0.1)
+
+
+def test_the_few_methylated_genes_set_the_tails_of_all():
+    random = np.random.default_rng(3)
+    steady, methylated = drawn_from_a_prior(random, 5000, 1000, 0.005), drawn_from_a_prior(random, 700, 4, 0.7)
+    genes = Stretches(*(np.concatenate(fields, axis=-1) for fields in zip(steady, methylated, strict=True)))
+    assert fit_gene_prior(genes, LinearModel(DESIGNS["groups"]())).df in (4, 6)
+
+
+def three_a_side(methylated, total, prior, largest_p=1.0, **options):
+    """The tests of sites, under the true labels and the decoys."""
+    design = two_groups(NAMES[:3], NAMES[3:6])
+    sites = single_sites(Counts(*np.zeros((3, total.shape[1]), int), methylated, total), 0)
+    return moderated_tests(sites, LinearModel(design, decoy_groups(design, 1)), prior, largest_p, **options)
+
+
+@pytest.mark.parametrize(("control", "treated"), [(0, 4), (1, 7), (300, 350), (1000, 995)])
+def test_with_many_reads_and_no_spread_the_test_is_the_g_test(control, treated):
+    methylated = np.repeat([[control], [treated]], 3, axis=0)
+    tests = three_a_side(methylated, np.full((6, 1), 1000), flat_prior(1, 1e5), every_true=True)
+    table = 3 * np.array([[control, 1000 - control], [treated, 1000 - treated]])
+    expected = stats.chi2_contingency(table, correction=False, lambda_="log-likelihood").pvalue
+    assert tests.score[0] == pytest.approx(-np.log(expected), rel=0.01)
+
+
+def test_a_variant_is_not_moderated_into_a_difference():
+    genotypes, change = [100, 100, 50, 50, 0, 50], [84, 83, 83, 33, 34, 33]  # the groups' means are the same in both
+    tests = three_a_side(np.transpose([genotypes, change]), np.full((6, 2), 100), flat_prior(1, 18), every_true=True)
+    variant, changed = np.exp(-tests.score[:2])
+    assert variant > 0.01
+    assert changed < 1e-10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_skipping_hopeless_tests_loses_none_that_would_pass(seed):
+    random = np.random.default_rng(seed)
+    total = random.integers(1, 60, (6, 20_000))
+    methylated = random.binomial(total, random.beta(0.3, 0.3, 20_000))
+    every, few = (three_a_side(methylated, total, flat_prior(1, 40), largest_p) for largest_p in (1.0, 0.005))
+    passing = [tests.score[tests.score > -np.log(0.005)].tolist() for tests in (every, few)]
+    assert passing[0] == passing[1] != []
+    assert len(few.score) < len(every.score) / 10
 
 
 def test_groups_that_differ_a_little_everywhere_get_a_larger_variance():

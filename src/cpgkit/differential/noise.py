@@ -27,7 +27,7 @@ from cpgkit.differential.variance import (
     MOST_STRETCHES,
     VAGUE,
     Prior,
-    fit_prior,
+    fit_gene_prior,
     fit_site_prior,
     fit_window_prior,
     flat_prior,
@@ -56,7 +56,7 @@ class Noise:
         classes = min(len(sites) // _GENES_PER_CLASS, _MOST_GENE_CLASSES) if design.residual_df else 0
         left = np.ones(len(sites), bool)
         for members in np.array_split(np.argsort(sites, stable=True), classes) if classes else ():
-            if prior := fit_prior(genes.take(members), LinearModel(design)):
+            if prior := fit_gene_prior(genes.take(members), LinearModel(design)):
                 left[members] = False
                 yield members, prior
         nearest = np.searchsorted(WINDOW_SIZES[:-1], sites)

@@ -54,15 +54,20 @@ class _Residuals(NamedTuple):
     squares: Floats
     df: Ints
     bins: Ints
+    variance: Floats
     log_jacobian: float
     dispersion: float
 
 
-def fit_prior(stretches: Stretches, model: LinearModel) -> Prior | None:
-    """None if too few of the stretches vary at all."""
-    if (residuals := _at_best_dispersion(stretches, model)) is None:
+def fit_gene_prior(genes: Stretches, model: LinearModel) -> Prior | None:
+    """None if too few genes vary at all.
+
+    In an invertebrate most genes are unmethylated and steady, and the few methylated ones give the extremes. So a gene
+    has a say in the degrees of freedom in proportion to its binomial variance.
+    """
+    if (residuals := _at_best_dispersion(genes, model)) is None:
         return None
-    df = max(_DEGREES, key=lambda df: _fit_scales(residuals, df)[0].sum())
+    df = max(_DEGREES, key=lambda df: _fit_scales(residuals, df)[0] @ residuals.variance)
     return Prior(residuals.dispersion, _fit_scales(residuals, df)[1].astype(np.float32), df)
 
 
@@ -72,11 +77,13 @@ def fit_window_prior(windows: Stretches, model: LinearModel) -> Prior | None:
     It has half the degrees of freedom. And it has a floor, as in SAM (Tusher et al. 2001), so that a slight change in a
     window with hardly any variance does not outrank large ones. The floor is relative, since in CHH all is slight.
     """
-    if (prior := fit_prior(windows, model)) is None:
+    if (residuals := _at_best_dispersion(windows, model)) is None:
         return None
+    df = max(_DEGREES, key=lambda df: _fit_scales(residuals, df)[0].sum())
+    prior = Prior(residuals.dispersion, _fit_scales(residuals, df)[1].astype(np.float32), max(df / 2, _DEGREES[0]))
     usual_variance = np.mean(prior.scale_at(windows.level) * windows.variance)
     usual_weight = np.median(damped(windows.weights, prior.dispersion).sum(axis=0))
-    return replace(prior, df=max(prior.df / 2, _DEGREES[0]), floor=float(_FLOOR * usual_variance / usual_weight))
+    return replace(prior, floor=float(_FLOOR * usual_variance / usual_weight))
 
 
 def fit_site_prior(sites: Stretches, model: LinearModel) -> Prior | None:
@@ -116,7 +123,7 @@ def _residuals(stretches: Stretches, model: LinearModel, dispersion: float) -> _
     squares = fit.residual[0] * reciprocal(stretches.variance)
     bins = np.searchsorted(_LEVEL_EDGES, stretches.level)
     log_jacobian = (_log_sum(weights) - determinants) / 2
-    return _Residuals(squares.astype(float), np.maximum(fit.df, 0), bins, log_jacobian, dispersion)
+    return _Residuals(squares.astype(float), np.maximum(fit.df, 0), bins, stretches.variance, log_jacobian, dispersion)
 
 
 def _fit_scales(residuals: _Residuals, prior_df: float) -> tuple[Floats, Floats]:
