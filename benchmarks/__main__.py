@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 import cpgkit
-from benchmarks.timing import CPGKIT, Case, Result, measure
+from benchmarks.timing import CPGKIT, Case, Result, Timing, measure
 
 TOOLS = (
     "startup",
@@ -44,24 +44,22 @@ def print_targets(results: Iterable[Result]) -> None:
 
 def print_sizes(cases: list[Case], folder: Path, *, galaxy: bool) -> None:
     places = {folder / f"scale-{scale}": scale for scale in SCALES.values()}
-    rows = []
+
+    def print_timings(case: Case, interface: str, timings: list[Timing]) -> None:
+        print_row(case.job, case.usual_size, interface, *(f"{t.seconds:.1f} ({t.megabytes:.0f})" for t in timings))
+
+    print_row("Job", "Usual size", "Through", *(f"{size}: seconds (MB)" for size in SCALES))
     for case in cases:
-        print(case.job, file=sys.stderr)
         for place, scale in places.items():
             place.mkdir(exist_ok=True)
             case.prepare(place, scale)
-        ways = (f"{CPGKIT} {case.command}", f"{sys.executable} -c {shlex.quote(f'import cpgkit; {case.api}')}")
-        rows.append([measure(way, place, 1) for way in ways for place in places])
+        script = shlex.quote(f"import cpgkit; {case.api}")
+        for interface, way in (("command", f"{CPGKIT} {case.command}"), ("API", f"{sys.executable} -c {script}")):
+            print_timings(case, interface, [measure(way, place, 1) for place in places])
     if galaxy:  # only now, since even an idle server would slow the others
         with import_module("benchmarks.galaxy_jobs").galaxy_timer() as time_job:
-            for case, timings in zip(cases, rows, strict=True):
-                print(case.job, "in Galaxy", file=sys.stderr)
-                timings += [time_job(case, place) for place in places]
-
-    interfaces = ("Command", "API", "Galaxy")[: 2 + galaxy]
-    print_row("Job", "Usual size", *(f"{interface}, {size}" for interface in interfaces for size in SCALES))
-    for case, timings in zip(cases, rows, strict=True):
-        print_row(case.job, case.usual_size, *(f"{t.seconds:.1f} ({t.megabytes:.0f})" for t in timings))
+            for case in cases:
+                print_timings(case, "Galaxy", [time_job(case, place) for place in places])
 
 
 def main() -> None:

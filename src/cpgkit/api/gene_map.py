@@ -1,6 +1,5 @@
 """What ``diff`` takes from an annotation."""
 
-from cpgkit.api.survey import placed
 from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.intervals import Cover
 from cpgkit.differential.options import DiffOptions
@@ -9,6 +8,7 @@ from cpgkit.io.annotation import read_annotation
 from cpgkit.io.annotation.features import of_transcripts
 from cpgkit.io.annotation.regions import select_regions
 from cpgkit.io.text.streams import Source
+from cpgkit.methylome.regions import placed
 
 #: The parts of genes, and the kind of feature whose pieces they are.
 _PARTS = {"promoter": "promoter", "exon": "transcript", "intron": "intron"}

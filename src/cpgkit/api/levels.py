@@ -9,10 +9,10 @@ import polars as pl
 
 from cpgkit.api.calls import open_methylome
 from cpgkit.api.controls import control_numbers
+from cpgkit.api.groups import Groups, groups_by_sample
 from cpgkit.api.inputs import Data, Samples, as_source, is_given, named_sources
 from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
 from cpgkit.api.samples import report_failures
-from cpgkit.api.survey import Groups, groups_by_sample, placed
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats
 from cpgkit.core.coordinates import SequenceIndex
@@ -24,6 +24,7 @@ from cpgkit.io.sequence.matching import require_shared
 from cpgkit.io.stored.tracks import file_stems, write_bedgraph
 from cpgkit.io.text.streams import describe
 from cpgkit.io.text.writer import Table, from_rows
+from cpgkit.methylome.regions import placed
 from cpgkit.survey.contexts import UNKNOWN
 from cpgkit.survey.options import LEVELS_CONTEXT, LevelsOptions
 from cpgkit.survey.overview import GENE_PARTS, INTERGENIC, Overview, survey_methylome

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from cpgkit.api.calls import open_methylome
+from cpgkit.api.groups import Groups, groups_by_sample
 from cpgkit.api.inputs import Data, Samples, as_source, named_sources
 from cpgkit.api.result import FigureFile, OtherFile, Product, Result, TableFile, tool
 from cpgkit.api.samples import report_failures
-from cpgkit.api.survey import Groups, groups_by_sample, placed
 from cpgkit.core import ledger
 from cpgkit.core.arrays import Floats
 from cpgkit.core.coordinates import SequenceIndex
@@ -23,6 +23,7 @@ from cpgkit.io.annotation.regions import select_regions
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.stored.classes import read_classes, with_classes
 from cpgkit.io.stored.deeptools import DeeptoolsLayout, write_deeptools
+from cpgkit.methylome.regions import placed
 from cpgkit.survey.binning import RegionBins
 from cpgkit.survey.layout import BinLayout
 from cpgkit.survey.options import ProfileOptions

@@ -12,6 +12,7 @@ from cpgkit.core import ledger
 from cpgkit.core.arrays import Bools, Ints
 from cpgkit.core.coordinates import SequenceIndex, position_of
 from cpgkit.core.errors import DataError
+from cpgkit.methylome.regions import placed
 
 _OF_ANY_REGION = "Set --boundary to start or end, or to island for CpG islands"
 
@@ -88,9 +89,7 @@ def _require_fitting_kind(genes: GeneModels, kind: str) -> None:
 
 
 def _parts(table: pl.DataFrame, index: SequenceIndex) -> Parts:
-    starts = index.keys(table["chrom"], table["start"].to_numpy())
-    ends = starts + (table["end"] - table["start"]).to_numpy()
-    return Parts(table["transcript"].to_numpy(), starts, ends, (table["strand"] == "+").to_numpy())
+    return Parts(table["transcript"].to_numpy(), *placed(table, index))
 
 
 def _named(

@@ -82,7 +82,7 @@ class Scanner:
         return Scanned(tested, true, decoy_scores, _unexplained(decoys, true, len(scores)), window_tests, rows)
 
     def test_each(self, stretches: Stretches, prior: Prior, tail: float) -> tuple[Floats, Tests]:
-        """Every stretch's score, which is 0 if it cannot be tested, and the decoys' tests up to the p-value ``tail``."""
+        """Every stretch's score, which is 0 if it cannot be tested, and the decoys' up to the p-value ``tail``."""
         tests = moderated_tests(stretches, self.model, prior, tail, inflation=self.noise.inflation, every_true=True)
         true, decoys = tests.true_and_decoys()
         scores = np.zeros(len(stretches.level), np.float32)

@@ -1,12 +1,16 @@
 """Sums over regions, by differences of running sums. Regions may overlap, and come in any order."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cpgkit.core.arrays import Bools, Floats, Ints
+from cpgkit.core.coordinates import SequenceIndex
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _REGIONS_AT_ONCE = 2048
 
@@ -25,6 +29,13 @@ class Regions(NamedTuple):
         """A row for each region: the edges of bins of equal length, to the nearest base, from its 5' end."""
         offsets = -(-(self.ends - self.starts)[:, None] * np.arange(bins + 1) // bins)
         return np.where(self.forward[:, None], self.starts[:, None] + offsets, self.ends[:, None] - offsets)
+
+
+def placed(table: "pl.DataFrame", index: SequenceIndex) -> Regions:
+    """The rows of a table with a ``chrom``, ``start``, ``end`` and ``strand``."""
+    starts = index.keys(table["chrom"], table["start"].to_numpy())
+    ends = starts + (table["end"] - table["start"]).to_numpy()
+    return Regions(starts, ends, (table["strand"] != "-").to_numpy())
 
 
 def running_sums(values: NDArray[Any]) -> Floats:

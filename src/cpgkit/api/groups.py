@@ -1,14 +1,10 @@
-"""What levels and profile share: groups of samples, and regions as the analyses take them."""
+"""The groups by which levels and profile show their samples."""
 
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-import polars as pl
-
-from cpgkit.core.coordinates import SequenceIndex
 from cpgkit.core.errors import UsageError, examples
 from cpgkit.io.text.names import distinct_names
-from cpgkit.methylome.regions import Regions
 
 #: A label for each sample, in their order or by their names.
 Groups: TypeAlias = Sequence[str] | Mapping[str, str]
@@ -26,9 +22,3 @@ def groups_by_sample(groups: Groups | None, names: Sequence[str]) -> dict[str, s
     if not all(str(group).strip() for group in groups):
         raise UsageError("a group's label is empty. Give each sample a --group, or none of them.")
     return {name: distinct_names([str(group)])[0] for name, group in zip(names, groups, strict=True)}
-
-
-def placed(regions: pl.DataFrame, index: SequenceIndex) -> Regions:
-    starts = index.keys(regions["chrom"], regions["start"].to_numpy())
-    ends = starts + (regions["end"] - regions["start"]).to_numpy()
-    return Regions(starts, ends, (regions["strand"] != "-").to_numpy())
