@@ -42,7 +42,8 @@ def _run(arguments: list[str]) -> int:
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ[variable] = "1"
     # Polars' allocator would keep freed pages for a further second, which adds a sixth to a large annotation's memory.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
+    # And with few arenas, what one thread frees is used again by the others, in place of fresh pages.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0,narenas:2")
     gc.set_threshold(200_000)  # at the usual pace, collecting takes a tenth of a small job, to free next to nothing
     _prepare_standard_streams()
     from cpgkit.cli.main import main

@@ -31,7 +31,7 @@ def rows_from_text(blocks: Iterable[Block], source: str, class_attribute: str | 
         return cells
 
     cells = ordered_map(parse, _before_sequences(blocks), threads)
-    rows = make_rows(cells, source, class_attribute)
+    rows = make_rows(cells, source, class_attribute, threads)
     if unended and _is_cut_off(unended[0].data, rows.table):
         raise DataError(CUT_OFF, source, unended[0].first_line)
     return rows
@@ -50,7 +50,7 @@ def rows_from_table(table: TableReader, columns: Columns, class_attribute: str |
         return cells.with_columns(pl.col(MARKS).str.to_lowercase() == "true")
 
     wanted = {role: (place, int if role in ("start", "end") else str) for role, place in places.items()}
-    return make_rows(table.mapped(parse, wanted, threads), table.name, class_attribute)
+    return make_rows(table.mapped(parse, wanted, threads), table.name, class_attribute, threads)
 
 
 def _before_sequences(blocks: Iterable[Block]) -> Iterator[Block]:

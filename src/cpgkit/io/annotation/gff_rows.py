@@ -13,6 +13,7 @@ import polars as pl
 from cpgkit.core import ledger
 from cpgkit.core.coordinates import MAX_COORDINATE
 from cpgkit.core.errors import DataError, examples
+from cpgkit.core.parallel import ordered_map
 from cpgkit.io.annotation.attributes import MARKS, by_runs, read_values, unescaped
 from cpgkit.io.annotation.model import NO_NAME, STRANDS, ZERO_LENGTH
 from cpgkit.io.text.reader import refuse_rows
@@ -51,21 +52,26 @@ class GffRows(NamedTuple):
     part_ids: PartIds
 
 
-def make_rows(blocks: Iterable[pl.DataFrame], source: str, class_attribute: str | None) -> GffRows:
+def make_rows(blocks: Iterable[pl.DataFrame], source: str, class_attribute: str | None, threads: int | None) -> GffRows:
     """Each block has the columns that ``cut_out`` leaves, or else the ``LINKS`` and ``MARKS`` themselves."""
     coded = pl.Categorical(pl.Categories.random())
-    made, part_ids, empty = [], PartIds(), 0
-    for batch in _batches(blocks):
+
+    def convert(batch: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+        """The rows, and how many had no base."""
         cells = _checked(batch, coded, source)
         if (is_empty := cells["start"] > cells["end"]).any():
-            cells, empty = cells.filter(~is_empty), empty + int(is_empty.sum())
+            cells = cells.filter(~is_empty)
         is_gff3 = False
         if "marks" in cells.columns:
             is_gff3 = cells["id"].count() + cells["parent"].count() > 0
             cells = read_values(cells, class_attribute)
-        rows = _linked(_named(cells, coded, escaped=is_gff3), coded)
+        return _linked(_named(cells, coded, escaped=is_gff3), coded), int(is_empty.sum())
+
+    made, part_ids, empty = [], PartIds(), 0
+    for rows, without_base in ordered_map(convert, _batches(blocks), threads):
         part_ids.extend(rows["part_id"])
         made.append(rows.drop("part_id"))
+        empty += without_base
     if not any(rows.height for rows in made):
         raise DataError("the annotation has no features. Check the step that made it.", source)
     ledger.left_out(source, empty, ZERO_LENGTH)

@@ -16,7 +16,6 @@ _DEPTH = 3  # from a gene to its primary transcript, a miRNA and its exons
 
 _type = pl.col("type")
 _is_exon, _is_part = _type.is_in(EXONS), _type.is_in(PARTS)
-_is_gene = _type.cat.ends_with("gene") & pl.col("parent").is_null()
 _is_whole = _type.is_in(["mrna", "transcript"])
 _as_given = (
     pl.col(pl.Categorical).cast(pl.String),
@@ -87,7 +86,7 @@ class GffAnnotation(Annotation):
 
     @cached_property
     def declared_genes(self) -> pl.DataFrame:
-        genes = self._rows.filter(_is_gene).with_columns(*_as_given)
+        genes = self._rows.filter(self._is_gene).with_columns(*_as_given)
         return genes.select(*PLACE, "class", gene=pl.coalesce("id", coordinates_name()))
 
     def of_type(self, kind: str) -> pl.DataFrame:
@@ -103,6 +102,10 @@ class GffAnnotation(Annotation):
         rows = rows.select(*PLACE, "class", "id").with_columns(*_as_given)
         return rows.select(*PLACE, "class", name=pl.coalesce("id", coordinates_name())).unique(maintain_order=True)
 
+    @cached_property
+    def _is_gene(self) -> pl.Expr:
+        return _type.is_in([name for name in self.types if name.endswith("gene")]) & pl.col("parent").is_null()
+
     def _with_ids(self, chosen: pl.Expr) -> pl.DataFrame:
         """The chosen rows, with the ``id`` of parts too, as text."""
         wanted = self._rows.select(chosen).to_series()
@@ -116,8 +119,8 @@ class GffAnnotation(Annotation):
         return rows.select(
             owner="id",
             owner_type="type",
-            owner_is_gene=_is_gene,
-            owner_gene=pl.when(_is_gene).then("id").otherwise(pl.coalesce("parent", "gene")),
+            owner_is_gene=self._is_gene,
+            owner_gene=pl.when(self._is_gene).then("id").otherwise(pl.coalesce("parent", "gene")),
             owner_class="class",
             partial_5="partial_5",
             partial_3="partial_3",
@@ -201,7 +204,7 @@ class GffAnnotation(Annotation):
 
     def _genes_of_rows(self) -> pl.Series:
         """The gene that each row descends from, so that choosing rows by gene keeps whole genes."""
-        rows = self._rows.select("parent", own="gene", gene=pl.when(_is_gene).then("id"), is_part=_is_part)
+        rows = self._rows.select("parent", own="gene", gene=pl.when(self._is_gene).then("id"), is_part=_is_part)
         for _ in range(_DEPTH):
             rows = rows.join(self._declared, left_on="parent", right_on="owner", how="left", maintain_order="left")
             reached = pl.when("owner_is_gene").then("parent")
