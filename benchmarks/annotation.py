@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.timing import CPGKIT, Case, Result, cached, measure
+from benchmarks.timing import CPGKIT, Case, Result, cached, side_by_side
 from simulate.annotations import write_gencode_gtf, write_ncbi_gff3
 from simulate.large import site_blocks, write_calls
 
@@ -19,8 +19,8 @@ def targets(folder: Path) -> Iterator[Result]:
     cached(folder / "few.cov", lambda path: write_calls(path, site_blocks(20_000, 1, 1_000_000, 18)))
     for name, write in WRITERS.items():
         cached(folder / name, partial(write, lines=LINES))
-        ours = measure(f"{CPGKIT} matrix --calls few.cov --annotation {name} --boundary tss --flank 20", folder, 5)
-        peer = measure(f"gffread {name} --bed -o /dev/null", folder, 5)
+        matrix = f"{CPGKIT} matrix --calls few.cov --annotation {name} --boundary tss --flank 20"
+        ours, peer = side_by_side([matrix, f"gffread {name} --bed -o /dev/null"], folder, 11)
         yield Result(f"annotation, {LINES:,} lines, {name}", ours, "gffread", peer.seconds, "at least 2x, under 400 MB")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.timing import CPGKIT, Case, Result, cached, measure
+from benchmarks.timing import CPGKIT, Case, Result, cached, measure, side_by_side
 from simulate.large import site_blocks, spread_genes, write_bed6, write_calls, write_fasta, write_levels
 
 SEQUENCES, LENGTH = 25, 120_000_000
@@ -37,10 +37,10 @@ def targets(folder: Path) -> Iterator[Result]:
     cached(folder / "56m.bw", lambda path: write_levels(path, _sites(), SEQUENCES, LENGTH))
     cached(folder / "56m.bigtools.bw", _write_with_bigtools)
     for writer, track in (("pyBigWig", "56m.bw"), ("bigtools", "56m.bigtools.bw")):
-        ours = f"{command} {track}"
-        peer = f"computeMatrix reference-point -S {track} -R 56m.bed -a 200 -b 200 -bs 1 -p 2 -o matrix.gz"
+        deeptools = f"computeMatrix reference-point -S {track} -R 56m.bed -a 200 -b 200 -bs 1 -p 2 -o matrix.gz"
         job = f"matrix, 56 million sites as {writer}'s bigWig"
-        yield Result(job, measure(ours, folder), "computeMatrix", measure(peer, folder).seconds, "at least 2x")
+        ours, peer = side_by_side([f"{command} {track}", deeptools], folder, 15)
+        yield Result(job, ours, "computeMatrix", peer.seconds, "at least 2x")
     yield Result("matrix, those sites as text", measure(f"{command} 56m.cov", folder), target="under 1 GB")
 
 

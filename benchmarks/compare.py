@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import BASELINES, CPGKIT, Case, Result, cached, measure
+from benchmarks.timing import BASELINES, CPGKIT, Case, Result, cached, measure, side_by_side
 from simulate.matrices import save, save_as_deeptools, simulate_conditions, simulate_matrix
 
 ROWS, FLANK = 20_784, 200
@@ -16,8 +16,8 @@ def targets(folder: Path) -> Iterator[Result]:
         ).name
         for rows in (ROWS, 10 * ROWS)
     )
-    ours = measure(f"{CPGKIT} compare {usual} --out-dir compared", folder, 7)
-    baseline = measure(f"Rscript '{BASELINES / 'compare_baseline.R'}' {usual}", folder)
+    script = f"Rscript '{BASELINES / 'compare_baseline.R'}' {usual}"
+    ours, baseline = side_by_side([f"{CPGKIT} compare {usual} --out-dir compared", script], folder, 7)
     yield Result("compare, 20,784 x 400", ours, "compare_baseline.R", baseline.seconds, "at least 3x")
     yield Result(
         "compare, 207,840 x 400",

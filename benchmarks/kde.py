@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.timing import BASELINES, CPGKIT, Case, Result, cached, measure, reference_data
+from benchmarks.timing import BASELINES, CPGKIT, Case, Result, cached, measure, reference_data, side_by_side
 from simulate.coding import MOSAIC, coding_sequences
 from simulate.sequences import SPECIES, fasta_text, ratio_table, write_text
 
@@ -25,13 +25,13 @@ def targets(folder: Path) -> Iterator[Result]:
     bee = pl.read_csv(reference_data() / "ratios/Apis_mellifera.oe_and_wgbs.csv", columns=["gene", "CG_OE"])
     bee.write_csv(folder / "bee.tsv", separator="\t", include_header=False)
     baseline = f"Rscript '{BASELINES / 'kde_baseline.R'}'"
+    ours, plain = side_by_side([f"{CPGKIT} kde -B bee.tsv --out-dir kde", f"{baseline} bee.tsv"], folder, 7)
+    yield Result("kde -B, 22,438 honey bee ratios", ours, "kde_baseline.R", plain.seconds, "at least 15x")
+
     (large,) = _species(folder, 1, 300_000, 1000)
     for flag in (" -B", ""):
-        small = measure(f"{CPGKIT} kde{flag} bee.tsv --out-dir kde", folder, 7)
-        if flag:
-            peer = measure(f"{baseline} bee.tsv", folder).seconds
-            yield Result("kde -B, 22,438 honey bee ratios", small, "kde_baseline.R", peer, "at least 15x")
-        ours = measure(f"{CPGKIT} kde{flag} {large} --out-dir kde", folder, 7)
+        commands = [f"{CPGKIT} kde{flag} {ratios} --out-dir kde" for ratios in ("bee.tsv", large)]
+        small, ours = side_by_side(commands, folder, 7)
         yield Result(
             f"kde{flag}, 300,000 ratios", ours, "itself, on the bee", small.seconds, "at most 1.5 times as long"
         )

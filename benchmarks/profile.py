@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.levels import FOUR, prepare_four, whole_methylomes
-from benchmarks.timing import CPGKIT, Case, Result, cached, measure
+from benchmarks.timing import CPGKIT, Case, Result, cached, measure, side_by_side
 from simulate.large import site_blocks, spread_genes, write_bed6, write_calls, write_levels
 
 _SEQUENCES, _LENGTH = 5, 24_000_000
@@ -31,7 +31,7 @@ def commands(folder: Path) -> tuple[str, str]:
 
 
 def targets(folder: Path) -> Iterator[Result]:
-    ours, peer = (measure(command, folder) for command in commands(folder))
+    ours, peer = side_by_side(commands(folder), folder, 7)
     job = "profile, 20,000 genes, 4 samples of 2 million sites"
     yield Result(job, ours, "computeMatrix and plotProfile", peer.seconds, "at least 2x")
     whole = measure(f"{CPGKIT} profile {whole_methylomes(folder)} --context all --out-dir whole-profile", folder, 1)

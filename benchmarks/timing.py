@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,18 +44,28 @@ class Case:
 
 def measure(command: str, folder: Path, repeats: int = 3) -> Timing:
     """The median wall time of a shell command, and the peak memory of its largest process."""
-    seconds, kilobytes = [], []
-    for _ in range(repeats):
-        with tempfile.NamedTemporaryFile("r") as report:
-            # GNU time, since a child of this large process would start with its memory counted.
-            timed = ["/usr/bin/time", "-f", "%M", "-o", report.name, "sh", "-c", command]
-            start = time.perf_counter()
-            finished = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-            seconds.append(time.perf_counter() - start)
-            if finished.returncode:
-                raise RuntimeError(f"{command} failed:\n{finished.stderr}")
-            kilobytes.append(int(report.read()))
-    return Timing(statistics.median(seconds), max(kilobytes) / 1000)
+    return side_by_side([command], folder, repeats)[0]
+
+
+def side_by_side(commands: Sequence[str], folder: Path, repeats: int) -> list[Timing]:
+    """The same of several commands. They take turns, so that a machine whose speed drifts favours none."""
+    rounds = [[_run_once(command, folder) for command in commands] for _ in range(repeats)]
+    return [
+        Timing(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def _run_once(command: str, folder: Path) -> Timing:
+    with tempfile.NamedTemporaryFile("r") as report:
+        # GNU time, since a child of this large process would start with its memory counted.
+        timed = ["/usr/bin/time", "-f", "%M", "-o", report.name, "sh", "-c", command]
+        start = time.perf_counter()
+        finished = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        seconds = time.perf_counter() - start
+        if finished.returncode:
+            raise RuntimeError(f"{command} failed:\n{finished.stderr}")
+        return Timing(seconds, int(report.read()) / 1000)
 
 
 def cached(path: Path, write: Callable[[Path], object]) -> Path:

@@ -41,9 +41,9 @@ def _run(arguments: list[str]) -> int:
     # The tools share out their own work, so BLAS threads would only exceed the cores granted.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ[variable] = "1"
-    # Polars' allocator would keep freed pages for a further second, which adds a sixth to a large annotation's memory.
+    # Polars' allocator would keep freed pages for over a second, which adds a sixth to a large annotation's memory.
     # And with few arenas, what one thread frees is used again by the others, in place of fresh pages.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0,narenas:2")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0,narenas:2")
     gc.set_threshold(200_000)  # at the usual pace, collecting takes a tenth of a small job, to free next to nothing
     _prepare_standard_streams()
     from cpgkit.cli.main import main
