@@ -12,6 +12,8 @@ from pathlib import Path
 
 CPGKIT = str(Path(sys.executable).with_name("cpgkit"))
 BASELINES = Path(__file__).with_name("baselines")
+#: Importing Polars sets this for the process, and what it starts would take that for the user's own choice.
+_ALLOCATOR_SETTING = "_RJEM_MALLOC_CONF"
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def side_by_side(commands: Sequence[str], folder: Path, repeats: int) -> list[Ti
 def _run_once(command: str, folder: Path) -> Timing:
     with tempfile.NamedTemporaryFile("r") as report:
         # GNU time, since a child of this large process would start with its memory counted.
-        timed = ["/usr/bin/time", "-f", "%M", "-o", report.name, "sh", "-c", command]
+        timed = ["env", "-u", _ALLOCATOR_SETTING, "/usr/bin/time", "-f", "%M", "-o", report.name, "sh", "-c", command]
         start = time.perf_counter()
         finished = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         seconds = time.perf_counter() - start
