@@ -77,7 +77,7 @@ class SortedRuns:
 def key_ranges(files: Sequence[SortedRuns]) -> list[tuple[int, int]]:
     """Ranges that cover the genome, each with a bounded number of all the files' sites."""
     marks = np.sort(np.concatenate([np.empty(0, np.int64), *(marks for file in files for marks in file.marks)]))
-    edges = [0, *np.unique(marks[:: max(RANGE_SITES // _MARK_EVERY, 1)])[1:].tolist(), np.iinfo(np.int64).max]
+    edges = [0, *sorted(set(marks[:: max(RANGE_SITES // _MARK_EVERY, 1)].tolist()))[1:], np.iinfo(np.int64).max]
     return list(pairwise(edges))
 
 

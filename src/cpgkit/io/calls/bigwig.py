@@ -7,11 +7,11 @@ The libraries for this format search the names anew for every query, which takes
 import os
 import struct
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,8 @@ from cpgkit.core.errors import DataError
 from cpgkit.core.intervals import Cover
 from cpgkit.io.text.streams import Source, describe, regular_file
 
+Stretch: TypeAlias = tuple[int, int]
+
 
 class Wanted(NamedTuple):
     """Stretches of a track, whose sequences are given by their places in its ``sequences``."""
@@ -33,14 +35,23 @@ class Wanted(NamedTuple):
     ends: Ints
 
 
-class Visit(NamedTuple):
-    """One section, and the stretches of it that are wanted, in order."""
+class Visits(NamedTuple):
+    """Sections, and of each the stretches that are wanted: a run of the sorted ``stretches``."""
 
-    id: int
-    offset: int
-    size: int
-    starts: Sequence[int] = (0,)
-    ends: Sequence[int] = (1 << 32,)
+    sections: NDArray[np.void]
+    firsts: Ints
+    lasts: Ints
+    stretches: list[Stretch]
+
+    def take(self, which: slice) -> "Visits":
+        return Visits(self.sections[which], self.firsts[which], self.lasts[which], self.stretches)
+
+    def each(self) -> Iterator[tuple[int, int, int, list[Stretch]]]:
+        """A section's sequence, offset and size, and its wanted stretches."""
+        places = self.sections[["id", "offset", "size"]].tolist()
+        runs = zip(self.firsts.tolist(), self.lasts.tolist(), strict=True)
+        for (sequence, offset, size), (first, last) in zip(places, runs, strict=True):
+            yield sequence, offset, size, self.stretches[first:last]
 
 
 class _Piece(NamedTuple):
@@ -113,7 +124,7 @@ class BigWig:
     def head(self) -> pl.DataFrame:
         return self.rows(_whole(self._sections[:_HEAD_SECTIONS]))
 
-    def batches(self, wanted: Wanted | None) -> list[list[Visit]]:
+    def batches(self, wanted: Wanted | None) -> list[Visits]:
         """The sections after the head that may hold wanted rows."""
         sections = self._sections[_HEAD_SECTIONS:]
         if wanted and self._has_summary:  # without one, only all the levels show their unit
@@ -121,11 +132,11 @@ class BigWig:
         else:
             visits, sizes = _whole(sections), sections["size"]
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _BATCH_BYTES)) + 1
-        return [visits[first:last] for first, last in pairwise([0, *cuts.tolist(), len(visits)]) if first < last]
+        return [visits.take(slice(low, high)) for low, high in pairwise([0, *cuts.tolist(), len(sizes)]) if low < high]
 
-    def rows(self, visits: Iterable[Visit]) -> pl.DataFrame:
+    def rows(self, visits: Visits) -> pl.DataFrame:
         with self._opened() as stream:
-            pieces = [piece for visit in visits for piece in self._pieces(stream, visit)]
+            pieces = [piece for visit in visits.each() for piece in self._pieces(stream, *visit)]
             parts = [_rows(kind, list(same)) for kind, same in groupby(pieces, lambda piece: piece.kind)]
         starts, ends, levels = np.concatenate([np.empty((3, 0), np.uint32), *parts], axis=1)
         ids = np.repeat(np.array([piece.id for piece in pieces], np.uint32), [piece.rows for piece in pieces])
@@ -138,9 +149,11 @@ class BigWig:
             }
         ).with_columns(line=0)
 
-    def _pieces(self, stream: IO[bytes], visit: Visit) -> Iterator[_Piece]:
+    def _pieces(
+        self, stream: IO[bytes], sequence: int, offset: int, size: int, stretches: list[Stretch]
+    ) -> Iterator[_Piece]:
         """Without NumPy, whose calls would take longer than unpacking a small section does."""
-        data = _read(stream, visit.offset, visit.size)
+        data = _read(stream, offset, size)
         if self._compressed:
             inflater = isal_zlib.decompressobj()
             data = inflater.decompress(data, _MAX_SECTION_BYTES + 1)
@@ -153,12 +166,12 @@ class BigWig:
             raise ValueError("a section is incomplete")
         starts = range(first, first + step * count, step) if kind == _FIXED_STEP else words[::width]
         done = 0
-        for start, end in zip(visit.starts, visit.ends, strict=True):
+        for start, end in stretches:
             low = max(bisect_right(starts, start) - 1, done)  # the row before may reach into the stretch
             done = bisect_left(starts, end, low)
             if low < done:
                 items = words[low * width : done * width].tobytes()
-                yield _Piece(kind, visit.id, done - low, starts[low], step, span, items)
+                yield _Piece(kind, sequence, done - low, starts[low], step, span, items)
 
     @contextmanager
     def _opened(self) -> Iterator[IO[bytes]]:
@@ -170,11 +183,12 @@ class BigWig:
             raise DataError(cause, self._source) from None
 
 
-def _whole(sections: NDArray[np.void]) -> list[Visit]:
-    return [Visit(*section) for section in sections[["id", "offset", "size"]].tolist()]
+def _whole(sections: NDArray[np.void]) -> Visits:
+    firsts = np.zeros(len(sections), int)
+    return Visits(sections, firsts, firsts + 1, [(0, 1 << 32)])
 
 
-def _overlapping(sections: NDArray[np.void], wanted: Wanted) -> tuple[list[Visit], Floats]:
+def _overlapping(sections: NDArray[np.void], wanted: Wanted) -> tuple[Visits, Floats]:
     """The sections that overlap a wanted stretch, and about how many of their bytes are wanted."""
     cover = Cover(key_of(wanted.ids, np.maximum(wanted.starts, 0)), key_of(wanted.ids, wanted.ends))
     starts, ends = cover.stretches()
@@ -183,14 +197,10 @@ def _overlapping(sections: NDArray[np.void], wanted: Wanted) -> tuple[list[Visit
     lasts = np.searchsorted(starts, key_of(ids, sections["end"]))
     overlap = firsts < lasts
     sections, firsts, lasts = sections[overlap], firsts[overlap], lasts[overlap]
-    lows, highs = position_of(starts).tolist(), position_of(ends).tolist()
-    visits = [
-        Visit(whole.id, whole.offset, whole.size, lows[first:last], highs[first:last])
-        for whole, first, last in zip(_whole(sections), firsts.tolist(), lasts.tolist(), strict=True)
-    ]
+    stretches = list(zip(position_of(starts).tolist(), position_of(ends).tolist(), strict=True))
     bases = np.append(0, np.cumsum(ends - starts))
     shares = (bases[lasts] - bases[firsts]) / np.maximum(sections["end"] - sections["start"], 1)
-    return visits, sections["size"] * shares.clip(_LEAST_SHARE, 1)
+    return Visits(sections, firsts, lasts, stretches), sections["size"] * shares.clip(_LEAST_SHARE, 1)
 
 
 def _rows(kind: int, pieces: list[_Piece]) -> NDArray[np.uint32]:

@@ -27,17 +27,27 @@ class FirstSites:
     """The sites with the lowest keys, which are the same whatever the order of a file's rows."""
 
     def __init__(self) -> None:
-        self._sites = no_sites()
+        self._blocks = [no_sites()]
+        self._held = 0
+        self._beyond = np.iinfo(np.int64).max  # no key from here on is among the first
 
     def add(self, block: Sites) -> None:
-        if len(self._sites.keys) == _SAMPLED_SITES:
-            block = block.take(np.flatnonzero(block.keys < self._sites.keys[-1]))
-        if len(block.keys):
-            sites = joined([self._sites, block])
-            self._sites = sites.take(run_starts(sites.keys)[:_SAMPLED_SITES])
+        if len(wanted := np.flatnonzero(block.keys < self._beyond)):
+            self._blocks.append(block if len(wanted) == len(block.keys) else block.take(wanted))
+            self._held += len(wanted)
+            if self._held > 2 * _SAMPLED_SITES:
+                self._cut()
 
     def spacing(self) -> "Spacing":
-        return Spacing(self._sites)
+        return Spacing(self._cut())
+
+    def _cut(self) -> Sites:
+        sites = joined(self._blocks)
+        sites = sites.take(run_starts(sites.keys)[:_SAMPLED_SITES])
+        self._blocks, self._held = [sites], len(sites.keys)
+        if self._held == _SAMPLED_SITES:
+            self._beyond = sites.keys[-1]
+        return sites
 
 
 class Spacing:

@@ -23,7 +23,7 @@ def write_matrix(matrix: Matrix, stream: IO[bytes]) -> None:
     line_width = 1 + len(matrix.positions)
     stream.write("\t".join(["region", *map(str, matrix.positions)]).encode())
     names = np.array([b"\n" + name for name in _written_names(with_labels(matrix.regions, matrix.labels))], object)
-    distinct = np.unique(matrix.levels)
+    distinct = pl.Series(matrix.levels).unique().sort().to_numpy()
     texts = np.array(("\t" + pl.Series(distinct).cast(pl.Float32).cast(pl.String)).cast(pl.Binary).to_list(), object)
     for block, cells in row_blocks(matrix.rows, matrix.shape, _WRITTEN_CELLS):
         name_places = np.arange(block.start, block.stop) * line_width
