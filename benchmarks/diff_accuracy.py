@@ -7,7 +7,7 @@ import argparse
 import subprocess
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -25,7 +25,7 @@ from cpgkit.differential.options import DiffOptions
 from cpgkit.differential.pieces import TrainingSample
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.methylome.counts import Counts
-from cpgkit.methylome.design import Design, factorial, two_groups
+from cpgkit.methylome.design import Design, factorial
 from simulate.replicates import KINDS, Replicates, choose_runs, planted, simulate, thinned
 
 REAL = ("oyster", "thale")
@@ -37,10 +37,19 @@ FDR = DiffOptions.fdr
 
 class Setting(NamedTuple):
     label: str
-    side: int  # samples in each group
+    sizes: tuple[int, ...]  # of the groups; the last is the one that is thinned or changed
     thin: bool = False
-    paired: bool = False
+    blocked: bool = False  # in pairs or batches, with one sample of each group
     covariate: bool = False
+
+    def design(self, random: np.random.Generator) -> Design:
+        groups = [f"group{group}" for group, size in enumerate(self.sizes) for _ in range(size)]
+        covariates = {}
+        if self.blocked:
+            covariates["block"] = [f"block{block}" for size in self.sizes for block in range(size)]
+        if self.covariate:
+            covariates["age"] = [f"{age:.3f}" for age in random.normal(size=len(groups))]
+        return factorial([str(sample) for sample in range(len(groups))], groups, covariates)
 
 
 class Plan(NamedTuple):
@@ -63,16 +72,18 @@ class RegionCounts(NamedTuple):
 
 Row = dict[str, int | str]
 
-TWO, THREE = Setting("2 a side", 2), Setting("3 a side", 3)
+TWO, THREE = Setting("2 a side", (2, 2)), Setting("3 a side", (3, 3))
+PAIRS = Setting("3 pairs", (3, 3), blocked=True)
 NULL_SETTINGS = (
     TWO,
     THREE,
-    Setting("4 a side", 4),
-    Setting("2 shallow", 2, thin=True),
-    Setting("3 shallow", 3, thin=True),
-    Setting("3 pairs", 3, paired=True),
-    Setting("4 with a covariate", 4, covariate=True),
+    Setting("4 a side", (4, 4)),
+    Setting("2 shallow", (2, 2), thin=True),
+    Setting("3 shallow", (3, 3), thin=True),
+    PAIRS,
+    Setting("4 with a covariate", (4, 4), covariate=True),
 )
+OTHER_DESIGNS = (PAIRS, Setting("2 against 4", (2, 4)), Setting("3 groups in 3 batches", (3, 3, 3), blocked=True))
 
 
 @dataclass
@@ -155,8 +166,8 @@ def trials(name: str, setting: Setting, count: int, plant: str, seed: int) -> It
             pool = real_replicates(name)
         elif number % 5 == 0:
             pool = simulate(KINDS[name], SIMULATED_SITES, SIMULATED_SAMPLES, int(random.integers(2**32)))
-        side, treated = setting.side, slice(setting.side, None)
-        data = pool.samples(random.permutation(len(pool.total))[: 2 * side])
+        data = pool.samples(random.permutation(len(pool.total))[: sum(setting.sizes)])
+        treated = slice(-setting.sizes[-1], None)
         if setting.thin:
             data = thinned(data, treated, 1 / 3, random)
         runs = np.full(len(data.positions), -1)
@@ -164,12 +175,7 @@ def trials(name: str, setting: Setting, count: int, plant: str, seed: int) -> It
             data = planted(data, runs := choose_runs(data, PLANTED_RUNS, random), treated, random)
         elif plant == "sites":
             data = planted(data, runs := choose_runs(data, PLANTED_SITES, random, (1, 1)), treated, random, (0.3, 0.6))
-        names = list(map(str, range(2 * side)))
-        design = two_groups(names[:side], names[side:], setting.paired)
-        if setting.covariate:
-            ages = [f"{age:.3f}" for age in random.normal(size=2 * side)]
-            design = factorial(names, np.repeat(["a", "b"], side).tolist(), {"age": ages})
-        yield Trial(label, design, data, runs)
+        yield Trial(label, setting.design(random), data, runs)
 
 
 def passing_sites(found: Differences) -> np.ndarray:
@@ -192,9 +198,9 @@ def null_row(name: str, plan: Plan) -> Row:
     return row
 
 
-def regions_row(name: str, plan: Plan) -> Row:
+def planted_regions(name: str, settings: Iterable[Setting], plan: Plan) -> Row:
     row: Row = {}
-    for setting in (THREE, TWO):
+    for setting in settings:
         regions, false_genes = [], []
         for trial in trials(name, setting, plan.plantings, "regions", plan.seed):
             found = trial.diff()
@@ -203,6 +209,15 @@ def regions_row(name: str, plan: Plan) -> Row:
             false_genes.extend(~changed[found.genes.q_values <= FDR])
         row |= region_shares(setting.label, regions)
         row[f"{setting.label}: false genes"] = percent(sum(false_genes), len(false_genes))
+    return row
+
+
+def designs_row(name: str, plan: Plan) -> Row:
+    return planted_regions(name, OTHER_DESIGNS, plan)
+
+
+def regions_row(name: str, plan: Plan) -> Row:
+    row = planted_regions(name, (THREE, TWO), plan)
     regions = []
     for trial in trials(name, THREE, plan.peer_runs, "regions", plan.seed):
         dss = trial.dss_regions(plan.folder)
@@ -245,7 +260,7 @@ def percent(part: float, whole: float) -> str:
 
 
 def main() -> None:
-    tables = {"null": null_row, "regions": regions_row, "sites": sites_row}
+    tables = {"null": null_row, "regions": regions_row, "designs": designs_row, "sites": sites_row}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(tables)} (default: all)")
     parser.add_argument("--sets", nargs="+", choices=(*REAL, *KINDS), default=(*REAL, *KINDS))
