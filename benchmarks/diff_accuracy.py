@@ -19,6 +19,7 @@ import polars as pl
 
 from benchmarks.timing import BASELINES, cached, reference_data
 from cpgkit.api.calls import open_methylome
+from cpgkit.core.arrays import joined_columns
 from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.differential.comparison import Differences, compare_groups
 from cpgkit.differential.options import DiffOptions
@@ -152,7 +153,7 @@ class Trial:
 @cache
 def real_replicates(name: str) -> Replicates:
     with open_methylome(sorted((reference_data() / "replicates" / name).iterdir()), CallsOptions(), 1) as methylome:
-        counts = Counts(*(np.concatenate(fields, axis=-1) for fields in zip(*methylome.counts(), strict=True)))
+        counts = Counts(*joined_columns(methylome.counts()))
         chroms = np.array(methylome.index.names)[sequence_of(counts.keys)]
     return Replicates(chroms, position_of(counts.keys) + 1, counts.methylated, counts.total)
 

@@ -78,3 +78,16 @@ def test_ctrl_c_at_start_up_gives_no_traceback(loading):
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
+
+
+@pytest.mark.parametrize(
+    ("command", "figure"),
+    [
+        ("kde data/mosaic.tsv", "KDE.pdf"),
+        ("diff --samples data/diff_samples.tsv --test group --annotation data/diff_genes.gff3", "diff.pdf"),
+    ],
+)
+def test_a_figure_is_the_same_when_a_second_process_draws_it(shell, tmp_path, command, figure):
+    for threads in (1, 2):
+        assert shell(f"cpgkit {command} --threads {threads} --out-dir out{threads}").returncode == 0
+    assert (tmp_path / "out1" / figure).read_bytes() == (tmp_path / "out2" / figure).read_bytes()

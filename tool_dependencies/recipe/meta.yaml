@@ -21,7 +21,7 @@ requirements:
   run:
     - python >=3.11
     - python-isal >=1.6
-    - matplotlib-base >=3.10
+    - matplotlib-base >=3.11
     - numpy >=2.0
     - pandas >=2.2
     - polars >=1.44

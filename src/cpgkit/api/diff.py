@@ -1,7 +1,7 @@
 """Find the sites, regions and genes that differ between groups of samples."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,6 +32,7 @@ from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 from cpgkit.methylome.exclusion import Exclusion
 from cpgkit.methylome.store import Methylome
+from cpgkit.plots.deferred import DeferredDrawing
 from cpgkit.survey.outliers import Outlier
 from cpgkit.survey.similarity import Similarity, SimilaritySums
 
@@ -107,10 +108,9 @@ class DiffResult(Result):
         }
 
     def _draw(self) -> "Drawing":
-        from cpgkit.plots.diff import diff_figure
-
-        flagged = {outlier.sample for outlier in self.outliers}
-        return diff_figure(self.found, self.similarity, flagged, self.close_ups, self._finding.partition("\n")[0])
+        found = replace(self.found, comparison=replace(self.found.comparison, sites=[]))  # they may be many to pickle
+        flagged, title = {outlier.sample for outlier in self.outliers}, self._finding.partition("\n")[0]
+        return DeferredDrawing("diff", "diff_figure", found, self.similarity, flagged, self.close_ups, title)
 
 
 @tool

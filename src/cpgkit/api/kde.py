@@ -21,12 +21,11 @@ from cpgkit.oe.files import FIGURE_FILES, TABLE_FILES
 from cpgkit.oe.kde import Analysis, Failure, analyse
 from cpgkit.oe.options import CpgoeOptions, KdeOptions
 from cpgkit.oe.tables import FAILED, TABLES, sequence_classes
-from cpgkit.plots.kde import KdeDrawing
+from cpgkit.plots.deferred import DeferredDrawing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from cpgkit.core.standby import Standby
     from cpgkit.plots.drawing import Drawing
 
 _WORTH_FORKING = 8  # samples
@@ -40,7 +39,6 @@ class KdeResult(Result):
     options: KdeOptions
     progress: Progress = field(default=silently, repr=False)  # while the pages are drawn
     threads: int | None = None
-    standby: "Standby | None" = field(default=None, repr=False)  # a process that has loaded Matplotlib already
 
     @property
     def analyses(self) -> list[Analysis]:
@@ -86,8 +84,13 @@ class KdeResult(Result):
         return [TABLES[name].build(self.samples, self.options)]
 
     def _draw(self, name: str) -> "Drawing":
-        standby = self.standby if len(self.samples) < _WORTH_FORKING else None
-        return KdeDrawing(name, self.analyses, self.options, self.progress, self.threads, standby)
+        analyses, options, progress, threads = self.analyses, self.options, self.progress, self.threads
+        drawing = {
+            "density": DeferredDrawing("density", "density_panels", analyses, options, progress, threads),
+            "cleaning": DeferredDrawing("cleaning", "cleaning_panels", analyses, progress, threads),
+            "overview": DeferredDrawing("overview", "overview_figure", analyses, options),
+        }[name]
+        return drawing if len(self.samples) < _WORTH_FORKING else drawing.here()
 
 
 @tool

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from cpgkit.cli.arguments import Parser, options_from
 from cpgkit.cli.calls import add_calls_options
+from cpgkit.cli.figures import plots_standing_by
 from cpgkit.differential.options import DiffOptions
 from cpgkit.io.calls.options import CallsOptions
 from cpgkit.io.text.names import read_names
@@ -50,26 +51,27 @@ def run(arguments: argparse.Namespace) -> "Result":
     options, reading = options_from(arguments, DiffOptions), options_from(arguments, CallsOptions)
     require_writable([], folder=arguments.out_dir)
 
-    from cpgkit.api.diff import diff
+    with plots_standing_by("diff", threads=arguments.threads):
+        from cpgkit.api.diff import diff
 
-    result = diff(
-        arguments.control,
-        arguments.treatment,
-        options,
-        paired=arguments.paired,
-        samples=arguments.samples,
-        test=arguments.test,
-        adjust=arguments.adjust,
-        control_level=arguments.control_level,
-        calls=arguments.calls,
-        names=read_names(arguments.names_file) if arguments.names_file else arguments.name,
-        annotation=arguments.annotation,
-        exclude_sequences=arguments.exclude_sequences,
-        exclude_positions=arguments.exclude_positions,
-        reading=reading,
-        threads=arguments.threads,
-    )
-    result.save(arguments.out_dir, figure_format=arguments.figure_format)
+        result = diff(
+            arguments.control,
+            arguments.treatment,
+            options,
+            paired=arguments.paired,
+            samples=arguments.samples,
+            test=arguments.test,
+            adjust=arguments.adjust,
+            control_level=arguments.control_level,
+            calls=arguments.calls,
+            names=read_names(arguments.names_file) if arguments.names_file else arguments.name,
+            annotation=arguments.annotation,
+            exclude_sequences=arguments.exclude_sequences,
+            exclude_positions=arguments.exclude_positions,
+            reading=reading,
+            threads=arguments.threads,
+        )
+        result.save(arguments.out_dir, figure_format=arguments.figure_format)
     return result
 
 

@@ -8,14 +8,12 @@ header, carry evidence from codons, which makes a far safer call than ratios alo
 """
 
 import argparse
-import sys
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpgkit.cli.arguments import Parser, names_from, options_from, progress
+from cpgkit.cli.figures import plots_standing_by
 from cpgkit.core import ledger
 from cpgkit.io.text.names import has_data_extension
 from cpgkit.io.text.outputs import require_writable
@@ -24,7 +22,6 @@ from cpgkit.oe.options import KdeOptions
 
 if TYPE_CHECKING:
     from cpgkit.api.result import Result
-    from cpgkit.core.standby import Standby
 
 _FEW_FILES = 7
 
@@ -79,23 +76,12 @@ def run(arguments: argparse.Namespace) -> "Result":
         paths.pop("bootstrap", None)
     require_writable(paths.values(), [*files, arguments.names_file], arguments.out_dir)
 
-    with _matplotlib_standing_by(len(files), arguments.threads) as standby:
+    with plots_standing_by("density", "cleaning", threads=arguments.threads if len(files) <= _FEW_FILES else 1):
         from cpgkit.api.kde import kde
 
         result = kde(files, options, names=names, threads=arguments.threads, progress=progress)
-        replace(result, standby=standby).save(arguments.out_dir, figure_format=arguments.figure_format, paths=paths)
+        result.save(arguments.out_dir, figure_format=arguments.figure_format, paths=paths)
     return result
-
-
-def _matplotlib_standing_by(files: int, threads: int) -> AbstractContextManager["Standby | None"]:
-    """Loading it is a third of a small job, and a second core can do that meanwhile."""
-    if files > _FEW_FILES or threads == 1 or sys.platform != "linux" or "numpy" in sys.modules:
-        return nullcontext()
-    import numpy  # noqa: F401  # both processes need it
-
-    from cpgkit.core.standby import standing_by
-
-    return standing_by("cpgkit.plots.density", "cpgkit.plots.cleaning", "matplotlib.backends.backend_pdf")
 
 
 def _split_off_names(arguments: argparse.Namespace) -> list[str]:

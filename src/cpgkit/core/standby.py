@@ -3,35 +3,46 @@
 Importing holds the interpreter lock, so a thread would gain nothing.
 """
 
-import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from importlib import import_module
-from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Value = TypeVar("Value")
 
+_standby: "ContextVar[Connection | None]" = ContextVar("standby", default=None)
 
-class Standby:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
 
-    def call(self, work: Callable[[], Value]) -> Value:
-        """``work`` and its result are pickled. If it fails there it is run here, where its error can be reported."""
-        try:
-            self._connection.send(work)
-            result: Value = self._connection.recv()
-        except (EOFError, OSError):
-            return work()
-        return result
+def on_standby(work: Callable[[], Value]) -> Value:
+    """``work`` and its result are pickled. Without a standby, or if it fails there, it is run here."""
+    if connection := _standby.get():
+        with suppress(EOFError, OSError):
+            connection.send(work)
+            result: Value = connection.recv()
+            return result
+    return work()
 
 
 @contextmanager
-def standing_by(*modules: str) -> Iterator[Standby]:
-    """For Linux alone, where forking is safe. The process ends when the block does, or this process."""
+def standing_by(*modules: str, threads: int) -> Iterator[None]:
+    """The process ends when the block does, or this process.
+
+    There is none without a core for it, nor where forking is unsafe: off Linux, or once libraries may run threads.
+    """
+    if threads == 1 or sys.platform != "linux" or "numpy" in sys.modules:
+        yield
+        return
+    import multiprocessing
+
+    import numpy  # noqa: F401  # both processes need it
+
     ours, theirs = multiprocessing.Pipe()
     process = os.fork()
     if process == 0:
@@ -44,9 +55,11 @@ def standing_by(*modules: str) -> Iterator[Standby]:
         finally:
             os._exit(0)
     theirs.close()
+    token = _standby.set(ours)
     try:
-        yield Standby(ours)
+        yield
     finally:
+        _standby.reset(token)
         ours.close()
         os.kill(process, signal.SIGKILL)  # it may still be loading
         os.waitpid(process, 0)

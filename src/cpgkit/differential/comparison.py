@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.arrays import Floats, Ints, joined_columns
 from cpgkit.core.errors import DataError
 from cpgkit.core.parallel import ordered_map
 from cpgkit.differential.decoys import decoy_groups
@@ -168,7 +168,7 @@ class _ScannedGenome:
             passing = seeds.take(np.flatnonzero(rate(seeds.scores) <= self.options.fdr))
             if len(passing.scores) or not grown:
                 grown.append(grow_regions(sites, passing, self.options.max_gap))
-        regions = CalledRegions(*(np.concatenate(fields, axis=-1) for fields in zip(*grown, strict=True)))
+        regions = CalledRegions(*joined_columns(grown))
         return regions.take(np.flatnonzero(_scores_if_large(regions, self.options)))
 
     def _whole_clusters(self) -> Iterator[_Piece]:
@@ -183,10 +183,6 @@ class _ScannedGenome:
 
 
 def _joined(parts: list[_Piece]) -> _Piece:
-    sites = zip(*(part.sites for part in parts), strict=True)
     offsets = np.cumsum([0, *(len(part.sites.keys) for part in parts[:-1])])
     seeds = [(seeds.starts + at, seeds.ends + at, seeds.scores) for (_, seeds), at in zip(parts, offsets, strict=True)]
-    return _Piece(
-        TestedSites(*(np.concatenate(fields, axis=-1) for fields in sites)),
-        Seeds(*map(np.concatenate, zip(*seeds, strict=True))),
-    )
+    return _Piece(TestedSites(*joined_columns(part.sites for part in parts)), Seeds(*joined_columns(seeds)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc, fdtri, rel_entr
 
-from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.arrays import Floats, Ints, take_columns
 from cpgkit.differential.linear import LinearFit, LinearModel, group_levels, reciprocal
 from cpgkit.differential.stretches import Stretches, damped
 from cpgkit.differential.variance import Prior
@@ -25,7 +25,7 @@ class Tests(NamedTuple):
     levels: Floats  # groups by tests
 
     def take(self, which: Ints | slice) -> "Tests":
-        return Tests._make(field[..., which] for field in self)
+        return Tests._make(take_columns(field, which) for field in self)
 
     def true_and_decoys(self) -> tuple["Tests", "Tests"]:
         true = np.searchsorted(self.labelling, 1)
@@ -53,7 +53,7 @@ def moderated_tests(
     wanted = fit.explained > np.float32(critical) * variance
     wanted[0] |= every_true
     wanted &= fit.estimable & (stretches.variance > 0)
-    labelling, stretch = np.nonzero(wanted)
+    labelling, stretch = np.divmod(np.flatnonzero(wanted), wanted.shape[1])  # several times as fast as nonzero
 
     level, shares = stretches.level[stretch], fit.group_weights[:, labelling, stretch] / fit.weight[stretch]
     levels = group_levels(level, fit.effects[:, labelling, stretch], shares)

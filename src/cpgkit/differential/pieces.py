@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from cpgkit.core.arrays import Bools
+from cpgkit.core.arrays import Bools, joined_columns
 from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 
-PIECE_SITES = 16_384  # so that a piece's arrays stay in the processor's cache
+PIECE_SITES = 32_768  # smaller ones leave threads waiting for the interpreter, and larger ones outgrow the cache
 _TRAINING_RUN = 256  # neighbouring sites
 _TRAINING_SITES = 160_000
 _TRAINING_CELLS = 4_000_000
@@ -61,4 +61,4 @@ class TrainingSample:
 
 
 def _joined(tables: Sequence[Counts]) -> Counts:
-    return Counts(*(np.concatenate(fields, axis=-1) for fields in zip(*tables, strict=True)))
+    return Counts(*joined_columns(tables))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.arrays import Floats, Ints, take_columns
 from cpgkit.differential.scan import Seeds, TestedSites
 from cpgkit.differential.stretches import FEWEST_SITES, cluster_edges, precision
 from cpgkit.methylome.regions import region_sums
@@ -23,7 +23,7 @@ class CalledRegions(NamedTuple):
     scores: Floats
 
     def take(self, which: Ints) -> "CalledRegions":
-        return CalledRegions._make(field[..., which] for field in self)
+        return CalledRegions._make(take_columns(field, which) for field in self)
 
 
 def level_summands(sites: TestedSites) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.core.arrays import Bools, Floats, Ints, ranges
+from cpgkit.core.arrays import Bools, Floats, Ints, ranges, take_columns
 from cpgkit.differential.linear import LinearModel, group_levels, largest_change
 from cpgkit.differential.moderated import SMALLEST_P, Tests, moderated_tests
 from cpgkit.differential.noise import Noise
@@ -31,7 +31,7 @@ class TestedSites(NamedTuple):
     scores: Floats  # -ln p
 
     def take(self, which: Ints | slice) -> "TestedSites":
-        return TestedSites._make(field[..., which] for field in self)
+        return TestedSites._make(take_columns(field, which) for field in self)
 
 
 class Seeds(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.core.arrays import Floats, Ints, ranges
+from cpgkit.core.arrays import Floats, Ints, ranges, take_columns
 from cpgkit.differential.linear import reciprocal
 from cpgkit.methylome.counts import Counts
 
@@ -32,7 +32,7 @@ class Stretches(NamedTuple):
     variance: Floats
 
     def take(self, which: Ints | slice) -> "Stretches":
-        return Stretches._make(field[..., which] for field in self)
+        return Stretches._make(take_columns(field, which) for field in self)
 
 
 def single_sites(counts: Counts, dispersion: float) -> Stretches:

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from cpgkit.core.arrays import Floats, Ints
+from cpgkit.core.arrays import Floats, Ints, joined_columns
 from cpgkit.core.coordinates import position_of, sequence_of
 from cpgkit.core.intervals import Cover
 from cpgkit.differential.comparison import Differences
 from cpgkit.differential.linear import largest_change
 from cpgkit.differential.neighbours import NO_GENE, nearest_genes, overlapped_parts
+from cpgkit.differential.scan import TestedSites
 from cpgkit.methylome.design import Design
 
 _STRANDS = pl.Series(["-", None, "+"], dtype=pl.String)
+_PIECES_IN_A_BLOCK = 16  # each block of a table costs some milliseconds, however few its rows
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,14 @@ class Tables:
 
     def sites(self, largest_q: float) -> Iterator[pl.DataFrame]:
         """In the genome's order."""
-        for part in self.comparison.sites:
-            shown = np.flatnonzero(part.q_values <= largest_q)
-            sites = part.found.take(shown)
+        for first in range(0, len(self.comparison.sites), _PIECES_IN_A_BLOCK):
+            parts = self.comparison.sites[first : first + _PIECES_IN_A_BLOCK]
+            q_values = np.concatenate([part.q_values for part in parts])
+            shown = np.flatnonzero(q_values <= largest_q)
+            sites = TestedSites(*joined_columns(part.found for part in parts)).take(shown)
             place = {"chrom": self._chrom(sites.keys), "pos": position_of(sites.keys) + 1}
             tested = {"p_value": np.exp(-sites.scores.astype(float)), "strand": _STRANDS.gather(sites.strands + 1)}
-            yield self._table(place, sites.levels, part.q_values[shown], tested)
+            yield self._table(place, sites.levels, q_values[shown], tested)
 
     def regions(self) -> pl.DataFrame:
         """The best first."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgkit.core.arrays import Bools, Ints
+from cpgkit.core.arrays import Bools, Ints, take_columns
 from cpgkit.methylome.sites import Sites, run_starts
 
 #: Samples that cover different sites make a table much larger than their rows, so it comes in pieces.
@@ -23,7 +23,7 @@ class Counts(NamedTuple):
     total: Ints
 
     def take(self, which: Ints | Bools | slice) -> "Counts":
-        return Counts(*(field[..., which] for field in self))
+        return Counts(*(take_columns(field, which) for field in self))
 
 
 def aligned(samples: Sequence[Sites]) -> Iterator[Counts]:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure, FigureBase
 
 from cpgkit.core import ledger
 from cpgkit.core.parallel import Progress, process_map, silently
+from cpgkit.plots.lettering import drop_ligatures
 from cpgkit.plots.style import MAX_STACKED_SAMPLES, PAGE_WIDTH, PNG_DPI, settings_for
 
 Item = TypeVar("Item")
@@ -42,6 +43,7 @@ class PaperFigure(Figure):
 
     def savefig(self, *arguments: Any, **keywords: Any) -> None:
         with matplotlib.rc_context(dict(self.settings)):
+            drop_ligatures(self)
             super().savefig(*arguments, **keywords)
 
     def as_figure(self) -> "PaperFigure":
@@ -131,7 +133,7 @@ class Panels(Generic[Item]):
             PdfPages(buffer, metadata=_UNDATED["pdf"]) as pages,
         ):
             for item in items:
-                figure = first if self.reuse else Figure((PAGE_WIDTH, self.height))
+                figure = first if self.reuse else PaperFigure((PAGE_WIDTH, self.height))
                 self.draw(figure, item)
                 pages.savefig(figure)
         return buffer.getvalue()

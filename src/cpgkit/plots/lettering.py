@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from cpgkit.core.labels import distinct_labels, shortened
 
@@ -26,6 +28,12 @@ def legible(name: str, most: int = 60) -> str:
 def legible_names(names: Sequence[str], most: int = 60) -> list[str]:
     """The same for samples that are shown together, which keep the part of their names that differs."""
     return [legible(label, most) for label in distinct_labels(names, most)]
+
+
+def drop_ligatures(figure: Figure) -> None:
+    """For an "ff" or "fi", a PDF would embed its font a second time, which is a tenth of a small job."""
+    for text in figure.findobj(Text):
+        text.set_fontfeatures(["-liga"])
 
 
 @cache
