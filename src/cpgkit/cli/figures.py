@@ -7,5 +7,5 @@ from cpgkit.core.standby import standing_by
 
 def plots_standing_by(*modules: str, threads: int) -> AbstractContextManager[None]:
     """Within the block, a ``DeferredDrawing`` is drawn by a process that has loaded these modules of ``plots``."""
-    plots = [f"cpgkit.plots.{module}" for module in modules]
+    plots = [f"cpgkit.plots.{module}" for module in ("without_help", *modules)]
     return standing_by(*plots, "matplotlib.backends.backend_pdf", threads=threads)

@@ -9,6 +9,7 @@ from cpgkit.methylome.counts import Counts
 from cpgkit.methylome.design import Design
 
 PIECE_SITES = 32_768  # smaller ones leave threads waiting for the interpreter, and larger ones outgrow the cache
+_PIECE_CELLS = 1_600_000  # samples times sites, which bounds the memory
 _TRAINING_RUN = 256  # neighbouring sites
 _TRAINING_SITES = 160_000
 _TRAINING_CELLS = 4_000_000
@@ -25,9 +26,10 @@ def pieces(tables: Iterable[Counts], max_gap: int) -> Iterator[Counts]:
     held: Counts | None = None
     for table in tables:
         held = table if held is None else _joined([held, table])
-        while len(held.keys) > PIECE_SITES:
-            gaps = np.flatnonzero(np.diff(held.keys[: PIECE_SITES + 1]) > max_gap)
-            cut = int(gaps[-1]) + 1 if len(gaps) else PIECE_SITES
+        size = min(PIECE_SITES, _PIECE_CELLS // len(held.total))
+        while len(held.keys) > size:
+            gaps = np.flatnonzero(np.diff(held.keys[: size + 1]) > max_gap)
+            cut = int(gaps[-1]) + 1 if len(gaps) else size
             yield held.take(slice(cut))
             held = held.take(slice(cut, None))
     if held is not None and len(held.keys):
