@@ -9,7 +9,7 @@ import polars as pl
 from cpgkit.boundary.annotated import NamedBoundaries
 from cpgkit.boundary.options import MatrixOptions
 from cpgkit.core import ledger
-from cpgkit.core.arrays import Bools, Floats, Ints, ranges
+from cpgkit.core.arrays import Bools, Floats, Ints, joined_columns, ranges
 from cpgkit.core.coordinates import sequence_of
 from cpgkit.core.errors import DataError
 from cpgkit.methylome.filters import deep_enough
@@ -61,5 +61,5 @@ def _fill(regions: list[str], keys: Ints, forward: Bools, sites: Sites, flank: i
         sums = np.add.reduceat(levels[site], starts) if len(starts) else np.empty(0)
         return rows[starts].astype(np.int32), columns[starts].astype(np.int32), sums / np.diff(starts, append=len(site))
 
-    rows, columns, means = map(np.concatenate, zip(*map(cells, range(0, len(keys), _ROWS_AT_ONCE)), strict=True))
+    rows, columns, means = joined_columns(map(cells, range(0, len(keys), _ROWS_AT_ONCE)))
     return Matrix(regions, np.arange(-flank, flank, bin_size), rows, columns, means)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpgkit.core.arrays import Bools, Floats, Ints, ranges, take_columns
+from cpgkit.core.arrays import Bools, Floats, Ints, joined_columns, ranges, take_columns
 from cpgkit.differential.linear import LinearModel, group_levels, largest_change
 from cpgkit.differential.moderated import SMALLEST_P, Tests, moderated_tests
 from cpgkit.differential.noise import Noise
@@ -120,7 +120,7 @@ class Scanner:
             tests = self._large_enough(tests.take(np.flatnonzero(tests.score >= -np.log(largest_p))))
             found.append((tests.labelling, starts[tests.stretch], ends[tests.stretch], tests.score + np.log(weight)))
             window_tests += weight * len(starts)
-        labellings, starts, ends, scores = map(np.concatenate, zip(*found, strict=True))
+        labellings, starts, ends, scores = joined_columns(found)
         apart = labellings * len(keys)  # so that only windows of one labelling compete
         best = best_without_overlap(starts + apart, ends + apart, scores)
         return labellings[best], Seeds(starts[best], ends[best], scores[best]), window_tests

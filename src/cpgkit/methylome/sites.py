@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cpgkit.core.arrays import Bools, Floats, Ints
+from cpgkit.core.arrays import Bools, Floats, Ints, joined_columns
 
 #: A site's context is its place here.
 CONTEXT_NAMES = ("unknown", "CG", "CHG", "CHH")
@@ -43,7 +43,7 @@ def no_sites() -> Sites:
 
 def joined(parts: Sequence[Sites]) -> Sites:
     """All the parts' sites, sorted."""
-    sites = parts[0] if len(parts) == 1 else Sites(*map(np.concatenate, zip(*parts, strict=True)))
+    sites = parts[0] if len(parts) == 1 else Sites(*joined_columns(parts))
     descents = int(np.count_nonzero(sites.keys[1:] < sites.keys[:-1]))
     # The stable sort merges long runs quickly, but is several times slower than the other on shuffled keys.
     return sites.take(np.argsort(sites.keys, stable=descents <= _FEW_RUNS)) if descents else sites

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from cpgkit.core import ledger
-from cpgkit.core.arrays import Bools, Floats, Ints
+from cpgkit.core.arrays import Bools, Floats, Ints, joined_columns
 from cpgkit.core.coordinates import SequenceIndex, position_of, sequence_of
 from cpgkit.core.errors import DataError, examples
 from cpgkit.io.calls.rules import Rules
@@ -43,7 +43,7 @@ class Placement:
             if sum(len(part.keys) for part in first) >= _TRIAL_SITES:
                 break
         if first:
-            self._settle(Sites(*map(np.concatenate, zip(*first, strict=True))).take(slice(_TRIAL_SITES)))
+            self._settle(Sites(*joined_columns(first)).take(slice(_TRIAL_SITES)))
         for block in chain(first, blocks):
             sites = _shifted(block, self._shift)
             bases = self._genome.at(sites.keys)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from cpgkit.core import ledger
-from cpgkit.core.arrays import Ints
+from cpgkit.core.arrays import Ints, joined_columns
 from cpgkit.core.errors import DataError, blaming, examples
 from cpgkit.io.kinds import MATRIX, require_kind
 from cpgkit.io.stored import deeptools
@@ -195,7 +195,7 @@ def _assemble(blocks: Iterable[Cells], positions: Ints, options: MatrixReading) 
     if not regions:
         raise DataError("the matrix has no rows. Check the step that made it.")
     regions, carried = without_labels(regions)
-    rows, columns, levels = map(np.concatenate, zip(*parts, strict=True))
+    rows, columns, levels = joined_columns(parts)
     matrix = Matrix(regions, positions, rows, columns, levels, carried)
     if options.percent and 0 < matrix.levels.max(initial=0) <= 1 / top:
         raise DataError("no value is above 1, so these are fractions, not percentages. Leave out --percent.")
